@@ -1,0 +1,7 @@
+# Each folder may include only those before it.
+add_subdirectory(identifiers)
+add_subdirectory(tables)
+add_subdirectory(replica)
+add_subdirectory(node)
+add_subdirectory(api)
+add_subdirectory(cli)

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "keys/bytes.hpp"
+
+namespace soden {
+
+/// Names an ordered map from 64-bit keys to bytes. A table that was never written is empty.
+struct Table {
+  static constexpr std::uint32_t kinds = 16;
+  static constexpr std::uint32_t indexes = 4096;
+
+  std::uint8_t kind = 0;    ///< Below `kinds`.
+  std::uint32_t index = 0;  ///< Below `indexes`. Only kinds 0 and 1 may have an index other than 0.
+
+  auto operator<=>(const Table&) const = default;
+};
+
+/// The store as it was at one moment. Use it from one thread at a time. The bytes it returns live until it
+/// is destroyed or, in a transaction, until the next write.
+class Snapshot {
+ public:
+  /// Returns false to stop the scan. It may read the store, but not write it.
+  using Visitor = std::function<bool(std::uint64_t key, ByteView value)>;
+
+  virtual ~Snapshot() = default;
+  [[nodiscard]] virtual std::optional<ByteView> get(Table table, std::uint64_t key) = 0;
+  /// Visits the rows with keys in [first, last], in ascending order.
+  virtual void scan(Table table, std::uint64_t first, std::uint64_t last, const Visitor& visit) = 0;
+  /// The tables that have rows, in ascending order.
+  [[nodiscard]] virtual std::vector<Table> tables() = 0;
+};
+
+/// Changes that take effect together or not at all. It reads its own writes, and destroying it without
+/// `commit` discards them. Reads and writes are fastest in ascending key order.
+class Transaction : public Snapshot {
+ public:
+  virtual void put(Table table, std::uint64_t key, ByteView value) = 0;
+  /// Erasing an absent key does nothing.
+  virtual void erase(Table table, std::uint64_t key) = 0;
+  virtual void clear(Table table) = 0;
+  /// The changes are durable when this returns.
+  virtual void commit() = 0;
+};
+
+/// An ordered, transactional store. One thread writes, one transaction at a time; any thread may read
+/// meanwhile, and never waits for the writer.
+///
+/// Failures throw Error: `store_damaged` for corruption, and `store_unwritable` for a full or failing disk,
+/// after which the transaction is void and the store stays usable.
+class Store {
+ public:
+  virtual ~Store() = default;
+  [[nodiscard]] virtual std::unique_ptr<Snapshot> read() const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Transaction> write() = 0;
+};
+
+}  // namespace soden
