@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(soden VERSION 0.1.0 LANGUAGES CXX)
+project(soden VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SODEN_WERROR "Treat compiler warnings as errors" OFF)
 

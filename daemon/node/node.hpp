@@ -1,0 +1,85 @@
+#pragma once
+
+#include <exception>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "daemon/node/answer.hpp"
+#include "daemon/node/settings.hpp"
+#include "daemon/node/status.hpp"
+#include "daemon/replica/batch.hpp"
+
+namespace soden {
+
+struct BulkOptions {
+  Intent intent = Intent::import;
+  bool dry_run = false;
+  /// Allows a `replace` that removes over a fifth of the imported list, or anything after `rows_rejected`.
+  bool confirmed = false;
+  bool rows_rejected = false;
+  /// Called on the caller's thread, with the identifiers published so far and in all.
+  std::function<void(std::uint64_t done, std::uint64_t total)> progress;
+};
+
+struct VoteResult {
+  ProposalStatus proposal;
+  /// The change is in the roster.
+  bool accepted = false;
+};
+
+/// A running node: the store, the links, and the one thread that writes. Any thread may call it. Failures
+/// throw Error; once it is stopping, calls that need the writer fail with `shutting_down`.
+class Node {
+ public:
+  /// Loads the store, making an empty one if there is none, binds the peer port and starts the writer. The
+  /// caller must hold the folder's lock.
+  Node(const std::filesystem::path& store_folder, const Identity& identity, Settings settings);
+  ~Node();
+  Node(const Node&) = delete;
+  Node& operator=(const Node&) = delete;
+
+  /// Closes the links, and fails the calls that wait. Every `Done` has run when it returns.
+  void stop();
+
+  // These never wait.
+
+  [[nodiscard]] const Settings& settings() const;
+  /// Already reflects every change that has been acknowledged. Poll it to wait for a clock or a receipt.
+  [[nodiscard]] std::shared_ptr<const Standing> standing() const;
+  [[nodiscard]] Answers check(std::span<const Person> people, const CheckOptions& options) const;
+  /// Throws the standing's `write_refusal`.
+  [[nodiscard]] Batch new_batch() const;
+
+  /// Runs once, when the change is durable or has failed, usually on the writer's thread. It must not block.
+  using Done = std::function<void(std::exception_ptr failure, const Tally& tally)>;
+  /// Adds or removes a few people. Edits that arrive together share one update and one commit.
+  void edit(Intent intent, Batch batch, Done done);
+  /// Asks every member to say at once, not at its next heartbeat, when it holds this lender's latest change.
+  void request_receipts();
+
+  // These block, so keep them off a thread that serves checks.
+
+  /// Publishes a batch of any size, in steps between which the node goes on working. One runs at a time.
+  /// Throws `confirmation_required` before it changes anything. After a crash, the same call completes it.
+  Tally apply(Batch batch, const BulkOptions& options);
+  /// Returns when a whole checkpoint is written. `as_is` also overrules every other branch of this lender's
+  /// feed that peers hold: the last resort when one cannot be fetched whole.
+  void checkpoint(bool as_is);
+  [[nodiscard]] Status status();
+  void mute(const std::string& lender, bool muted);
+
+  /// Each votes, and if that vote carries the proposal waits a few seconds for the roster to take it. `id`
+  /// must be whole.
+  VoteResult propose(const Proposal& proposal);
+  VoteResult approve(const std::string& id);
+  /// Takes back this lender's proposal, or its approval of another's.
+  void cancel(const std::string& id);
+
+ private:
+  class Writer;
+  std::unique_ptr<Writer> writer_;
+};
+
+}  // namespace soden

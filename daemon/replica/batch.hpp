@@ -1,0 +1,108 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "daemon/identifiers/identifier.hpp"
+#include "keys/marker.hpp"
+#include "keys/time.hpp"
+
+namespace soden {
+
+/// A marker for each epoch, oldest first. Null where this node cannot compute the epoch's marks.
+using Markers = std::vector<std::shared_ptr<const Marker>>;
+
+/// The fields of a listing that a request gives. The rest are kept, or take their defaults.
+struct Terms {
+  std::optional<std::uint8_t> category;
+  std::optional<Day> listed;
+  std::optional<Day> expires;
+};
+
+/// What one row or request says of one identifier, packed for lists of many millions.
+struct Claim {
+  static constexpr std::uint8_t no_category = 0xff;
+
+  Mark mark = 0;
+  Tag tag = 0;
+  std::uint32_t line = 0;
+  std::uint16_t listed = 0;  ///< Days since 1970, or 0 if not given.
+  std::uint16_t expires = 0;
+  std::uint8_t category = no_category;
+  bool has_tag = false;
+};
+
+/// People to list or withdraw, held as marks: the identifiers are not kept. 24 bytes an identifier.
+class Batch {
+ public:
+  /// The newest of `markers` must not be null.
+  explicit Batch(Markers markers) : markers_{std::move(markers)} {}
+
+  /// `line` is only for reports.
+  void add(const Person& person, const Terms& terms, std::uint32_t line);
+
+  /// Puts the claims in the order of their marks. Call it once, after the last `add`, and before the rest.
+  void sort();
+
+  /// The claims in runs, which ascend by mark within and between. A mark's claims are in one run.
+  [[nodiscard]] const std::vector<std::vector<Claim>>& runs() const { return runs_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::uint8_t epoch() const { return static_cast<std::uint8_t>(markers_.size() - 1); }
+
+  struct Alias {
+    Mark mark = 0;
+    Mark older = 0;
+
+    auto operator<=>(const Alias&) const = default;
+  };
+  /// The marks that the same identifier had in older epochs.
+  [[nodiscard]] std::span<const Alias> aliases_of(Mark mark) const;
+
+ private:
+  void append(const Claim& claim);
+
+  Markers markers_;
+  /// One run while small, then one for each top byte, so that growing and sorting stay within the cache.
+  std::vector<std::vector<Claim>> runs_{1};
+  std::vector<Alias> aliases_;
+  std::size_t size_ = 0;
+  std::vector<MarkInput> inputs_;
+  std::vector<Mark> marks_;
+  std::vector<Mark> older_marks_;
+};
+
+/// What to do with a batch.
+enum class Intent {
+  add,      ///< List by hand.
+  remove,   ///< Withdraw, and hold back from later replacing imports.
+  import,   ///< List, leaving the rest of the list alone.
+  replace,  ///< Make the imported listings equal to the batch.
+};
+
+/// What a batch did, or would do. All but `repeats` count distinct identifiers.
+struct Tally {
+  /// How many lines each list below keeps: the first, in ascending order.
+  static constexpr std::size_t max_lines = 1000;
+
+  std::uint64_t added = 0;
+  std::uint64_t changed = 0;
+  std::uint64_t removed = 0;
+  std::uint64_t unchanged = 0;
+  /// Further rows of an identifier already counted.
+  std::uint64_t repeats = 0;
+  /// Not listed, since the expiry given has passed.
+  std::uint64_t expired = 0;
+  /// `remove`: this lender had not listed it.
+  std::uint64_t not_listed = 0;
+  /// `replace`: left off, since `remove` withdrew it.
+  std::uint64_t held_back = 0;
+  /// `import`: among `added`, those that `remove` had withdrawn.
+  std::uint64_t relisted = 0;
+  std::vector<std::uint32_t> not_listed_lines;
+  std::vector<std::uint32_t> held_back_lines;
+};
+
+}  // namespace soden

@@ -1,0 +1,66 @@
+#pragma once
+
+// Where a node keeps what in its store. docs/formats.md describes the rows.
+
+#include "daemon/replica/store.hpp"
+#include "keys/roster.hpp"
+#include "keys/time.hpp"
+
+namespace soden {
+
+inline constexpr std::uint32_t store_format = 1;
+
+namespace table {
+
+/// Mark to listing.
+constexpr Table listings(MemberId lender) { return {0, lender}; }
+/// Sequence number to encoded update.
+constexpr Table feed(MemberId lender) { return {1, lender}; }
+/// Another branch of this lender's own feed is gathered under this id, which no member has.
+inline constexpr MemberId branch = 0;
+
+inline constexpr Table meta{2};
+/// Number to certified version.
+inline constexpr Table roster{3};
+/// Lender to the summary of its feed and list.
+inline constexpr Table accounts{4};
+/// Author and topic to encoded note.
+inline constexpr Table notes{5};
+/// Marks that this lender withdrew by request, which a replacing import must not bring back.
+inline constexpr Table held_back{6};
+/// This lender's changes that some member has yet to confirm.
+inline constexpr Table journal{7};
+
+}  // namespace table
+
+/// What a node remembers of itself.
+struct LocalState {
+  /// The lists may be incomplete, after a join, a restore or a lost store.
+  bool catching_up = true;
+  /// The store began empty, and this lender's own feed may exist elsewhere.
+  bool own_feed_missing = true;
+  /// When another member was last heard from, to within an hour.
+  WallTime last_heard;
+  std::vector<MemberId> muted;
+
+  static LocalState load(Snapshot& store);
+  void save(Transaction& store) const;
+};
+
+/// Stamps an empty store with its format. Throws Error `store_format`, and writes nothing, for a newer one.
+void prepare_store(Store& store);
+/// The same check for a store that is only read.
+void require_store_format(const Store& store);
+
+/// Makes an empty store that of a founding member, who has nothing to catch up on.
+void found_store(Store& store, const Roster& roster, WallTime now);
+/// Notes, in a store copied from a backup, that it must catch up before it says `clear`.
+void mark_restored(Store& store);
+
+/// Checks the whole chain. Empty if the node has not yet been given one. Throws Error `store_damaged`.
+[[nodiscard]] Roster load_roster(const Store& store);
+
+/// Throws Error `store_damaged` with the way to recover.
+[[noreturn]] void throw_damaged(const std::string& what);
+
+}  // namespace soden

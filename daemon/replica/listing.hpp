@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "keys/marker.hpp"
+#include "keys/time.hpp"
+
+namespace soden {
+
+inline constexpr std::size_t max_tags = 16;
+
+/// One lender's statement on a mark.
+struct Listing {
+  std::uint8_t epoch = 0;     ///< The marking epoch that made the mark.
+  std::uint8_t category = 0;  ///< An index into the roster's categories.
+  bool disputed = false;
+  /// Made by `add` or an app, so a replacing import leaves it alone.
+  bool by_hand = false;
+  Day listed;
+  Day expires;  ///< The last day on which it counts.
+  /// One for each national ID that it was listed with. Ascending, and at most `max_tags`.
+  std::vector<Tag> tags;
+
+  [[nodiscard]] bool is_live(Day today) const { return today <= expires; }
+  bool operator==(const Listing&) const = default;
+
+  /// Replaces `row` with the listing as a table stores it: flags and category, epoch, two little-endian
+  /// 16-bit days, then the tags.
+  void to_row(Bytes& row) const;
+  /// Throws Error `store_damaged` if `row` cannot be a listing.
+  static Listing from_row(ByteView row);
+};
+
+}  // namespace soden

@@ -1,0 +1,189 @@
+#include "keys/roster.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <fmt/format.h>
+
+#include "keys/error.hpp"
+
+namespace soden {
+namespace {
+
+void require_distinct(const std::vector<Applicant>& founders) {
+  std::set<std::string> names;
+  std::set<PublicKey> keys;
+  for (const Applicant& founder : founders) {
+    if (!names.insert(founder.name).second || !keys.insert(founder.key).second) {
+      throw Malformed{"a charter repeats a name or a key"};
+    }
+  }
+}
+
+}  // namespace
+
+const Term* Member::term(std::uint32_t since) const {
+  const auto found = std::ranges::find(terms, since, &Term::since);
+  return found == terms.end() ? nullptr : &*found;
+}
+
+const Member* Roster::find(MemberId id) const {
+  const auto found = members_.find(id);
+  return found == members_.end() ? nullptr : &found->second;
+}
+
+const Member* Roster::find(const PublicKey& key) const {
+  const KeyHistory* history = history_of(key);
+  return history != nullptr && !history->retired_in ? find(history->member) : nullptr;
+}
+
+const Member* Roster::find_named(std::string_view name) const {
+  for (const auto& [id, member] : members_) {
+    if (boost::iequals(member.name, name)) return &member;
+  }
+  return nullptr;
+}
+
+const KeyHistory* Roster::history_of(const PublicKey& key) const {
+  const auto found = keys_.find(key);
+  return found == keys_.end() ? nullptr : &found->second;
+}
+
+std::optional<std::string> Roster::objection_to(const Motion& motion) const {
+  using enum Motion::Kind;
+  const Member* subject = find(motion.subject);
+  if ((motion.kind == remove || motion.kind == replace_key) != (subject != nullptr)) {
+    return "it names no current member";
+  }
+  if (motion.kind == add || motion.kind == replace_key) {
+    // One key is one vote, and a retired key may have leaked.
+    if (const Member* holder = find(motion.applicant.key)) {
+      return fmt::format("that key already belongs to {}", holder->name);
+    }
+    if (history_of(motion.applicant.key) != nullptr)
+      return "that key was retired, and a key is never used twice";
+    if (!motion.applicant.key.is_valid()) return "that key is not a valid Ed25519 key";
+  }
+  switch (motion.kind) {
+    case add:
+      if (const Member* namesake = find_named(motion.applicant.name)) {
+        return fmt::format("a member is already named {}", namesake->name);
+      }
+      if (members_.size() >= max_members || next_id_ > max_member_id) return "the roster is full";
+      break;
+    case remove:
+      if (members_.size() == 1) return "the last member cannot leave";
+      break;
+    case replace_key:
+      if (motion.applicant.name != subject->name)
+        return fmt::format("the card is not named {}", subject->name);
+      break;
+    case rotate_data_key:
+      if (motion.rotations != data_key_rotations_) return "that rotation is done";
+      break;
+    case rotate_mark_key:
+      if (motion.marking.epoch != markings_.size()) return "that marking epoch is not the next";
+      break;
+  }
+  return std::nullopt;
+}
+
+bool Roster::carries(const Motion& motion, const std::vector<Vote>& approvals) const {
+  const bool leaves = motion.kind == Motion::Kind::remove &&
+                      std::ranges::find(approvals, motion.subject, &Vote::member) != approvals.end();
+  return leaves || approvals.size() >= majority();
+}
+
+std::map<MemberId, PublicKey> Roster::keys_after(const Motion& motion) const {
+  std::map<MemberId, PublicKey> keys;
+  for (const auto& [id, member] : members_) keys[id] = member.key();
+  if (motion.kind == Motion::Kind::add) keys[next_id_] = motion.applicant.key;
+  if (motion.kind == Motion::Kind::remove) keys.erase(motion.subject);
+  if (motion.kind == Motion::Kind::replace_key) keys[motion.subject] = motion.applicant.key;
+  return keys;
+}
+
+void Roster::require_signed(const std::vector<Vote>& votes, Purpose purpose, ByteView message) const {
+  std::set<MemberId> voters;
+  for (const Vote& vote : votes) {
+    const Member* voter = find(vote.member);
+    if (voter == nullptr || !voters.insert(vote.member).second ||
+        !voter->key().verify(purpose, consortium(), message, vote.signature)) {
+      throw Malformed{"a vote is forged, repeated or not a member's"};
+    }
+  }
+}
+
+Version Roster::validate(ByteView body) const {
+  Version next = Version::decode(body);
+  if (next.number != size() || next.charter.has_value() != empty() ||
+      (!empty() && next.previous != hash(size() - 1))) {
+    throw Malformed{"a roster version does not follow this chain"};
+  }
+  if (next.charter) {
+    require_distinct(next.charter->founders);
+    return next;
+  }
+  const Motion motion = Motion::decode(next.motion);
+  if (const auto objection = objection_to(motion)) throw Malformed{"a roster version is void: " + *objection};
+  require_signed(next.approvals, Purpose::approval, hash_of(next.motion));
+  if (!carries(motion, next.approvals)) throw Malformed{"a roster version lacks a majority's approval"};
+  const auto same_member = [](const auto& seal, const auto& key) { return seal.first == key.first; };
+  if (!std::ranges::equal(next.seals, keys_after(motion), same_member)) {
+    throw Malformed{"a roster version does not seal its key to exactly its members"};
+  }
+  return next;
+}
+
+void Roster::extend(CertifiedVersion certified) {
+  Version next = validate(certified.body);
+  if (next.charter) {
+    certified.acceptances.clear();
+    for (const Applicant& founder : next.charter->founders) admit(founder);
+    markings_.push_back(next.charter->marking);
+  } else {
+    require_signed(certified.acceptances, Purpose::acceptance,
+                   acceptance_message(certified.ballot, certified.body));
+    if (certified.acceptances.size() < majority()) throw Malformed{"no majority accepted a roster version"};
+    certified.acceptances.resize(majority());
+    enact(Motion::decode(next.motion), next.pin);
+  }
+  chain_.push_back(
+      std::make_shared<Link>(Link{std::move(next), hash_of(certified.body), certified.encode()}));
+}
+
+void Roster::admit(const Applicant& applicant) {
+  const MemberId id = next_id_++;
+  members_[id] = {id, applicant.name, applicant.address, {Term{size(), applicant.key}}};
+  keys_[applicant.key] = {id};
+}
+
+void Roster::enact(const Motion& motion, const Head& pin) {
+  switch (motion.kind) {
+    case Motion::Kind::add:
+      admit(motion.applicant);
+      break;
+    case Motion::Kind::remove:
+      keys_.at(members_.at(motion.subject).key()).retired_in = size();
+      members_.erase(motion.subject);
+      break;
+    case Motion::Kind::replace_key: {
+      Member& member = members_.at(motion.subject);
+      keys_.at(member.key()).retired_in = size();
+      keys_[motion.applicant.key] = {member.id};
+      member.terms.back().pin = pin;
+      member.terms.push_back({size(), motion.applicant.key});
+      member.address = motion.applicant.address;
+      break;
+    }
+    case Motion::Kind::rotate_data_key:
+      ++data_key_rotations_;
+      break;
+    case Motion::Kind::rotate_mark_key:
+      markings_.push_back(motion.marking);
+      break;
+  }
+}
+
+}  // namespace soden
