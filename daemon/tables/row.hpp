@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "daemon/identifiers/identifier.hpp"
+#include "keys/time.hpp"
+
+namespace soden {
+
+/// What a column is read as. The first five have the values of their Kind.
+enum class Field : std::uint8_t {
+  ignore,
+  phone,
+  national_id,
+  email,
+  bank_account,
+  device,
+  bank_code,
+  category,
+  listed,
+  expires,
+};
+
+/// The name that `--column` takes.
+[[nodiscard]] std::string_view name_of(Field field);
+
+struct Column {
+  /// As the file has it; empty if there is none.
+  std::string header;
+  Field field = Field::ignore;
+};
+
+struct Layout {
+  bool has_header = false;
+  std::vector<Column> columns;
+
+  [[nodiscard]] bool has(Field field) const;
+  /// One line for a summary: `read "SĐT" as phone, "Ngày" as listed; ignored "Tên"`.
+  [[nodiscard]] std::string describe() const;
+};
+
+enum class RowType : std::uint8_t {
+  person,    ///< Has at least one identifier, and nothing unreadable.
+  rejected,  ///< Data that cannot be read; see `Row::rejection`.
+  header,    ///< The header, or a repeat of it further down.
+  skipped,   ///< A title, an empty row or a totals row. It holds no identifier.
+};
+
+struct Row {
+  RowType type = RowType::skipped;
+  /// The line, or the sheet's row, on which it starts, from 1.
+  std::uint64_t line = 0;
+  /// As in the file, in UTF-8. There may be fewer or more than there are columns.
+  std::span<const std::string_view> cells;
+
+  /// Canonical and distinct. Empty unless `type` is `person`, as are the next three.
+  Person person;
+  /// An index into `FileOptions::categories`.
+  std::optional<std::uint8_t> category;
+  /// At most a day after today.
+  std::optional<Day> listed;
+  /// Not before `listed`, but possibly in the past.
+  std::optional<Day> expires;
+  /// How many of its identifiers were repaired.
+  std::uint32_t repairs = 0;
+  /// Column and cause, without the line: `column "SĐT": the phone has masked digits`. Quotes no cell.
+  std::string rejection;
+};
+
+}  // namespace soden
