@@ -1,0 +1,278 @@
+#include "net/council.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "keys/error.hpp"
+
+namespace soden {
+namespace {
+
+std::optional<Version> valid_version(const Roster& roster, ByteView body) {
+  try {
+    return roster.validate(body);
+  } catch (const Malformed&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Council::Council(Context& context, NoteBoard& board) : context_{context}, board_{board} {
+  for (const auto& [id, member] : context_.roster().members()) read_note(id);
+  list_open();
+}
+
+void Council::read_note(MemberId author) {
+  stances_.erase(author);
+  const Note* note = board_.find({author, Topic::council});
+  if (note == nullptr) return;
+  try {
+    Stance stance = Stance::decode(note->content);
+    const PublicKey& key = context_.roster().find(author)->key();
+    const Hash& consortium = context_.roster().consortium();
+    std::erase_if(stance.approvals, [&](const auto& approval) {
+      return !key.verify(Purpose::approval, consortium, approval.first, approval.second);
+    });
+    if (stance.accepted.round == 0 ||
+        key.verify(Purpose::acceptance, consortium, acceptance_message(stance.accepted, stance.accepted_body),
+                   stance.acceptance)) {
+      stances_[author] = std::move(stance);
+    }
+  } catch (const Malformed&) {
+    // A member that signs nonsense has abstained.
+  }
+}
+
+void Council::list_open() {
+  changed_ = true;
+  open_.clear();
+  for (const auto& [author, stance] : stances_) {
+    for (const Bytes& encoded : stance.proposed) {
+      const Hash id = hash_of(encoded);
+      if (!open_.contains(id)) {
+        try {
+          Motion motion = Motion::decode(encoded);
+          if (context_.roster().objection_to(motion)) continue;
+          open_[id] = {encoded, std::move(motion)};
+        } catch (const Malformed&) {
+          continue;
+        }
+      }
+      open_[id].proposers.push_back(author);
+    }
+  }
+  for (const auto& [author, stance] : stances_) {
+    for (const auto& [id, signature] : stance.approvals) {
+      const auto motion = open_.find(id);
+      if (motion != open_.end()) motion->second.approvals.push_back({author, signature});
+    }
+  }
+}
+
+void Council::on_note(MemberId author) {
+  read_note(author);
+  list_open();
+}
+
+void Council::on_new_roster() {
+  std::erase_if(stances_, [&](const auto& entry) {
+    return board_.find({entry.first, Topic::council}) == nullptr;
+  });
+  list_open();
+  lead_at_ = never;
+  ballots_led_ = 0;
+}
+
+Stance Council::own_stance() const {
+  const auto found = stances_.find(context_.self);
+  if (found == stances_.end()) return {};
+  const Stance& stance = found->second;
+  return stance.number >= context_.roster().size() ? stance : Stance{stance.proposed, stance.approvals};
+}
+
+void Council::publish(const Stance& stance) {
+  board_.publish(Topic::council, stance.encode());
+  stances_[context_.self] = stance;
+  list_open();
+}
+
+Hash Council::propose(const Motion& motion) {
+  if (const auto objection = context_.roster().objection_to(motion)) {
+    throw Error{"invalid_proposal", "that cannot be proposed: " + *objection, "see `soden member list`"};
+  }
+  Stance stance = own_stance();
+  const Bytes encoded = motion.encode();
+  if (std::ranges::find(stance.proposed, encoded) == stance.proposed.end())
+    stance.proposed.push_back(encoded);
+  vote(hash_of(encoded), std::move(stance));
+  return hash_of(encoded);
+}
+
+void Council::approve(const Hash& id) { vote(id, own_stance()); }
+
+void Council::vote(const Hash& id, Stance stance) {
+  stance.approvals[id] = context_.identity.sign(Purpose::approval, context_.roster().consortium(), id);
+  if (stance.proposed.size() > Stance::max_proposed || stance.approvals.size() > Stance::max_approvals) {
+    throw Error{"too_many_proposals",
+                fmt::format("a member can have {} proposals and {} approvals open", Stance::max_proposed,
+                            Stance::max_approvals),
+                "cancel some with `soden member cancel`"};
+  }
+  publish(stance);
+  // The member whose vote carries a motion is certainly up, so it leads first.
+  if (next_motion() != nullptr) lead_at_ = context_.now();
+}
+
+void Council::withdraw(const Hash& id) {
+  Stance stance = own_stance();
+  std::erase_if(stance.proposed, [&](const Bytes& encoded) { return hash_of(encoded) == id; });
+  stance.approvals.erase(id);
+  publish(stance);
+}
+
+void Council::drop_closed_votes(Stance& stance) const {
+  if (board_.awaits_any(Topic::council)) return;  // The proposer's note may be on its way.
+  std::erase_if(stance.proposed, [&](const Bytes& encoded) { return !open_.contains(hash_of(encoded)); });
+  std::erase_if(stance.approvals, [&](const auto& approval) { return !open_.contains(approval.first); });
+}
+
+std::map<MemberId, const Stance*> Council::voices() const {
+  const Roster& roster = context_.roster();
+  std::map<MemberId, const Stance*> heard;
+  for (const auto& [author, stance] : stances_) {
+    if (stance.number == roster.size()) heard[author] = &stance;
+  }
+  // Any majority is a safe quorum, so members can be left out as long as the rest are one.
+  std::size_t spare = roster.members().size() - roster.majority();
+  for (const auto& [id, open] : open_) {
+    const MemberId subject = open.motion.subject;
+    const bool consents = std::ranges::find(open.approvals, subject, &Vote::member) != open.approvals.end();
+    if (spare > 0 && subject != context_.self && !consents && open.approvals.size() >= roster.majority()) {
+      spare -= heard.erase(subject);
+    }
+  }
+  return heard;
+}
+
+const OpenMotion* Council::next_motion() const {
+  for (const auto& [id, open] : open_) {
+    if (open.motion.subject != context_.self && context_.roster().carries(open.motion, open.approvals))
+      return &open;
+  }
+  return nullptr;
+}
+
+std::optional<CertifiedVersion> Council::decision() const {
+  std::map<std::pair<Ballot, Hash>, std::vector<Vote>> tallies;
+  for (const auto& [author, stance] : stances_) {
+    if (stance.number != context_.roster().size() || stance.accepted.round == 0) continue;
+    std::vector<Vote>& votes = tallies[{stance.accepted, hash_of(stance.accepted_body)}];
+    votes.push_back({author, stance.acceptance});
+    if (votes.size() == context_.roster().majority() &&
+        valid_version(context_.roster(), stance.accepted_body)) {
+      return CertifiedVersion{stance.accepted_body, stance.accepted, votes};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Bytes> Council::choose_value(const Ballot& ballot) const {
+  const Roster& roster = context_.roster();
+  std::size_t promises = 0;
+  const Stance* latest = nullptr;
+  for (const auto& [author, stance] : voices()) {
+    if (stance->promised != ballot) continue;
+    ++promises;
+    if (stance->accepted > (latest != nullptr ? latest->accepted : Ballot{}) &&
+        valid_version(roster, stance->accepted_body)) {
+      latest = stance;
+    }
+  }
+  if (promises < roster.majority()) return std::nullopt;
+  if (latest != nullptr) return latest->accepted_body;
+
+  const OpenMotion* open = next_motion();
+  const SecretKey* data_key = context_.ledger.keyring().data_key(roster.size() - 1);
+  if (open == nullptr || data_key == nullptr) return std::nullopt;
+  Head pin;
+  if (open->motion.kind == Motion::Kind::replace_key) {
+    // The pin decides which of the old key's updates count, so only a node that has them all may set it.
+    const Feed& feed = context_.ledger.feed(open->motion.subject);
+    if (!context_.ledger.caught_up()) return std::nullopt;
+    pin = feed.head;
+  }
+  std::vector<Vote> approvals = open->approvals;
+  approvals.resize(std::min(approvals.size(), roster.majority()));
+  return draft_version(roster, *data_key, open->encoded, std::move(approvals), pin, context_.random);
+}
+
+void Council::accept(Stance& stance, const Bytes& body) const {
+  stance.accepted = stance.promised;
+  stance.accepted_body = body;
+  stance.acceptance = context_.identity.sign(Purpose::acceptance, context_.roster().consortium(),
+                                             acceptance_message(stance.accepted, body));
+}
+
+Duration Council::patience() const {
+  const auto spread = 1000 + 100 * context_.roster().members().size();
+  return (300ms + Duration{context_.random.below(spread)}) * (1 << std::min(ballots_led_, 4U));
+}
+
+Stance Council::react(Stance stance) {
+  const Roster& roster = context_.roster();
+  const auto heard = voices();
+  // Rounds may not outrun the clock, so no member can use them all up.
+  const auto highest_round = static_cast<std::uint64_t>(context_.time.wall().time_since_epoch().count());
+  for (const auto& [author, other] : heard) {
+    if (other->promised <= stance.promised || other->promised.round > highest_round) continue;
+    stance.number = roster.size();
+    stance.promised = other->promised;
+    lead_at_ = never;
+  }
+
+  const auto leader = heard.find(stance.promised.leader);
+  if (stance.promised.round != 0 && stance.accepted != stance.promised && leader != heard.end()) {
+    if (leader->first == context_.self) {
+      if (const auto body = choose_value(stance.promised)) accept(stance, *body);
+    } else if (leader->second->accepted == stance.promised) {
+      const auto next = valid_version(roster, leader->second->accepted_body);
+      if (next && delivers_keys(roster, *next, *roster.find(context_.self), context_.identity)) {
+        accept(stance, leader->second->accepted_body);
+      }
+    }
+  }
+
+  // Notes are never lost, so a leader has no reason to try again until another outbids it.
+  const bool has_work = next_motion() != nullptr || stance.accepted.round != 0;
+  if (!has_work || stance.promised.leader == context_.self) {
+    lead_at_ = never;
+  } else if (lead_at_ == never) {
+    lead_at_ = context_.now() + patience();
+  } else if (context_.now() >= lead_at_) {
+    ++ballots_led_;
+    stance.number = roster.size();
+    stance.promised = {stance.promised.round + 1, context_.self};
+  }
+  return stance;
+}
+
+std::optional<CertifiedVersion> Council::step() {
+  if (context_.self == 0 || (!changed_ && context_.now() < lead_at_)) return std::nullopt;
+  const bool alone = context_.roster().members().size() == 1;
+  if (!(informed_ || alone) || board_.awaits({context_.self, Topic::council})) return std::nullopt;
+  for (;;) {
+    if (auto decided = decision()) return decided;
+    const Stance before = own_stance();
+    if (before.number > context_.roster().size()) break;  // This node's own note is from a longer roster.
+    Stance after = react(before);
+    drop_closed_votes(after);
+    if (after == before) break;
+    publish(after);
+  }
+  changed_ = false;
+  return std::nullopt;
+}
+
+}  // namespace soden

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "net/note_board.hpp"
+
+namespace soden {
+
+/// A motion that some member proposes and that could be enacted now.
+struct OpenMotion {
+  Bytes encoded;
+  Motion motion;
+  std::vector<MemberId> proposers;
+  std::vector<Vote> approvals;
+};
+
+/// Turns members' votes into one chain of roster versions.
+///
+/// People approve motions, at any time and several at once. Nodes then order the approved ones by
+/// single-decree Paxos, one instance for each version. There are no Paxos messages: each member keeps its
+/// votes, promise and accepted value in one stored note, and reacts to the others' notes, so no two need be
+/// up together.
+///
+/// Paxos gives one chain as long as members' nodes tell the truth. A node that lies can stall it or, with
+/// luck, split it, but can never enact a motion that a majority has not signed. Once a majority has voted to
+/// remove or rekey a member, that member's ballots are ignored, so it cannot stall its own removal.
+class Council {
+ public:
+  Council(Context& context, NoteBoard& board);
+
+  /// By the hash of the encoded motion, which is its id.
+  [[nodiscard]] const std::map<Hash, OpenMotion>& open() const { return open_; }
+
+  // Each throws Error if the vote cannot be cast or stored.
+  Hash propose(const Motion& motion);
+  void approve(const Hash& id);
+  /// Takes back this member's proposal and approval. A version that a node has already accepted may still
+  /// pass.
+  void withdraw(const Hash& id);
+
+  void on_note(MemberId author);
+  void on_new_roster();
+  /// Call once a neighbour has said which notes it holds. Until then a restored node may have forgotten a
+  /// promise, so it makes none.
+  void on_informed() { informed_ = true; }
+
+  /// Plays this node's part, and returns the next version once a majority has accepted it.
+  [[nodiscard]] std::optional<CertifiedVersion> step();
+
+ private:
+  void read_note(MemberId author);
+  void list_open();
+  [[nodiscard]] Stance own_stance() const;
+  void publish(const Stance& stance);
+  void vote(const Hash& id, Stance stance);
+
+  /// The stances on the next version, less those of members that a majority has voted out.
+  [[nodiscard]] std::map<MemberId, const Stance*> voices() const;
+  [[nodiscard]] const OpenMotion* next_motion() const;
+  [[nodiscard]] std::optional<CertifiedVersion> decision() const;
+  [[nodiscard]] Stance react(Stance stance);
+  [[nodiscard]] std::optional<Bytes> choose_value(const Ballot& ballot) const;
+  void accept(Stance& stance, const Bytes& body) const;
+  void drop_closed_votes(Stance& stance) const;
+  [[nodiscard]] Duration patience() const;
+
+  Context& context_;
+  NoteBoard& board_;
+  std::map<MemberId, Stance> stances_;
+  std::map<Hash, OpenMotion> open_;
+  bool informed_ = false;
+  bool changed_ = true;
+  /// When to lead a ballot, if there is still something to decide.
+  Duration lead_at_ = never;
+  unsigned ballots_led_ = 0;
+};
+
+}  // namespace soden

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "net/council.hpp"
+#include "net/dialer.hpp"
+#include "net/feed_exchange.hpp"
+#include "net/presence.hpp"
+
+namespace soden {
+
+/// The peer protocol as a state machine: events and ticks go in, and calls on the context's wire and ledger
+/// come out. It has no clock, socket, disk or randomness of its own, so the daemon and the simulator drive
+/// the same code. Not thread-safe.
+class Gossip final : public WireEvents, private Links::Observer {
+ public:
+  /// Draws this run's incarnation.
+  explicit Gossip(Context context);
+  Gossip(const Gossip&) = delete;
+  Gossip& operator=(const Gossip&) = delete;
+
+  void on_open(LinkId link, const PublicKey& key, bool dialled) override;
+  void on_dial_failed(const PublicKey& key, const std::string& reason) override;
+  void on_frame(LinkId link, ByteView frame) override;
+  void on_progress(LinkId link) override;
+  void on_close(LinkId link) override;
+
+  /// Call it no later than `next_tick`, which any other call may bring forward.
+  void tick();
+  [[nodiscard]] Duration next_tick() const;
+
+  /// Spreads an update that this node has just committed to its own feed.
+  void published(const Update& update) { feeds_.published(update); }
+  void request_receipts() { presence_.request_receipts(); }
+  /// Tells the neighbours what this node holds, as it otherwise does at intervals.
+  void send_summaries();
+
+  // Each throws Error if the vote cannot be cast.
+  Hash propose(const Motion& motion);
+  void approve(const Hash& id);
+  void withdraw(const Hash& id) { council_.withdraw(id); }
+
+  /// Whether a node that has joined, been restored or lost its store has caught up.
+  [[nodiscard]] bool has_caught_up() const;
+  /// Whether such a node has this lender's own feed back.
+  [[nodiscard]] bool has_own_feed() const;
+  /// When a member last spoke on a link, if one has since the start.
+  [[nodiscard]] std::optional<WallTime> last_heard() const { return last_heard_; }
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+  [[nodiscard]] const Context& context() const { return context_; }
+  [[nodiscard]] const Links& links() const { return links_; }
+  [[nodiscard]] const Directory& directory() const { return directory_; }
+  [[nodiscard]] const FeedExchange& feeds() const { return feeds_; }
+  [[nodiscard]] const Presence& presence() const { return presence_; }
+  [[nodiscard]] const Council& council() const { return council_; }
+
+ private:
+  void on_ready(const Link& link) override;
+  void on_gone(const Link& link) override;
+  void on_new_roster() override;
+
+  void dispatch(Link& link, const Message& message);
+  void on_notes(LinkId link, const message::Notes& notes);
+  void on_holding(const Link& link, const Holding& holding);
+  [[nodiscard]] Frame summary() const;
+  void convene();
+  void do_rounds();
+
+  Context context_;
+  Links links_{context_, *this};
+  NoteBoard board_{context_};
+  Directory directory_{context_, board_};
+  Dialer dialer_{context_, links_, directory_};
+  FeedExchange feeds_{context_};
+  Presence presence_{context_, board_};
+  Council council_{context_, board_};
+  Duration next_round_{};
+  Duration next_summary_{};
+  std::optional<WallTime> last_heard_;
+};
+
+}  // namespace soden
