@@ -1,0 +1,278 @@
+#include "daemon/api/http_connection.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include <boost/asio/dispatch.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/redirect_error.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/http/read.hpp>
+#include <fmt/format.h>
+
+#include "daemon/api/upload_pipe.hpp"
+#include "keys/error.hpp"
+
+namespace soden {
+namespace {
+
+namespace http = boost::beast::http;
+using boost::system::error_code;
+
+constexpr std::size_t piece_size = 64 << 10;
+
+auto noting(error_code& failure) { return asio::redirect_error(asio::use_awaitable, failure); }
+
+Error too_large(const Route& route) {
+  return {"too_large", fmt::format("the body is over the {} bytes that {} takes", route.max_body, route.path),
+          "send less in one request"};
+}
+
+}  // namespace
+
+class HttpConnection::Request final : public Exchange, public std::enable_shared_from_this<Request> {
+ public:
+  explicit Request(HttpConnection& connection)
+      : service_{connection.service_}, connection_{connection.weak_from_this()} {}
+
+  [[nodiscard]] const std::string& body() const override { return whole_body; }
+  [[nodiscard]] const Query& query() const override { return options; }
+
+  std::size_t read(std::span<char> out) override {
+    return pipe.read(out, [this] { tell([](Request&) {}); });
+  }
+  void report_progress(std::uint64_t done, std::uint64_t total) override {
+    tell([done, total](Request& self) { self.progress = fmt::format("{}/{}", done, total); });
+  }
+  void reply(Reply reply) override {
+    tell([reply = std::move(reply)](Request& self) mutable { self.outcome = std::move(reply); });
+  }
+  void fail(const std::exception_ptr& failure) override { reply(service_.explain(failure)); }
+
+  void on(Lane lane, Step step) override {
+    asio::post(service_.lanes.at(static_cast<std::size_t>(lane)),
+               [self = shared_from_this(), step = std::move(step)] { self->attempt(step); });
+  }
+  void when(std::function<bool()> ready, Duration timeout, Step step) override {
+    if (service_.io.get_executor().running_in_this_thread() && ready()) return attempt(step);
+    poll(std::make_shared<Wait>(Wait{std::move(ready), std::move(step), Clock::now() + timeout,
+                                     asio::steady_timer{service_.io}}),
+         Duration{0});
+  }
+
+  void attempt(const Step& step) {
+    try {
+      step();
+    } catch (...) {
+      fail(std::current_exception());
+    }
+  }
+
+  // Set before the handler runs.
+  std::string whole_body;
+  Query options;
+
+  UploadPipe pipe;
+
+  // The serving thread's.
+  std::optional<std::string> progress;
+  std::optional<Reply> outcome;
+
+ private:
+  struct Wait {
+    std::function<bool()> ready;
+    Step step;
+    Clock::time_point deadline;
+    asio::steady_timer timer;
+  };
+
+  /// Most waits end within a few milliseconds, so the pause starts short and grows.
+  void poll(const std::shared_ptr<Wait>& wait, Duration pause) {
+    wait->timer.expires_after(pause);
+    wait->timer.async_wait([self = shared_from_this(), wait, pause](const error_code&) {
+      if (wait->ready() || Clock::now() >= wait->deadline || self->service_.winding_down) {
+        return self->attempt(wait->step);
+      }
+      self->poll(wait, std::min(pause + Duration{1}, Duration{50}));
+    });
+  }
+
+  /// Makes a change on the serving thread, and has the connection look at it.
+  template <class Change>
+  void tell(Change change) {
+    asio::dispatch(service_.io, [self = shared_from_this(), change = std::move(change)]() mutable {
+      change(*self);
+      const auto connection = self->connection_.lock();
+      if (connection && connection->request_.lock() == self) connection->wake();
+    });
+  }
+
+  HttpService& service_;
+  std::weak_ptr<HttpConnection> connection_;
+};
+
+asio::awaitable<void> HttpConnection::serve() {
+  while (is_open() && !service_.winding_down) {
+    Parser parser;
+    parser.body_limit(std::numeric_limits<std::uint64_t>::max());  // Each route has its own.
+    idle_ = true;
+    deadline_ = Clock::now() + max_idle;
+    error_code failure;
+    co_await http::async_read_header(socket_, input_, parser, noting(failure));
+    if (failure == http::error::end_of_stream || !is_open()) break;
+    idle_ = false;
+
+    Reply reply;
+    try {
+      if (failure) {
+        throw Error{"bad_request", fmt::format("the request cannot be read: {}", failure.message()),
+                    "send HTTP/1.1 with at most 8 KB of headers"};
+      }
+      reply = co_await answer(parser);
+    } catch (...) {
+      reply = service_.explain(std::current_exception());
+    }
+    request_.reset();
+    piece_ = {};
+
+    const bool whole = !failure && parser.is_done();
+    const bool keep_alive = whole && parser.keep_alive() && !service_.winding_down;
+    const std::string head = fmt::format(
+        "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\n{}\r\n", reply.status,
+        std::string{http::obsolete_reason(http::int_to_status(reply.status))}, reply.content_type,
+        reply.body.size(), keep_alive ? "keep-alive" : "close", std::exchange(extra_headers_, {}));
+    if (parser.get().method() == http::verb::head) reply.body.clear();
+    co_await write(head, reply.body);
+    if (!whole) co_await linger();
+    if (!keep_alive) break;
+  }
+  close();
+}
+
+const Route& HttpConnection::route_for(Parser& parser) {
+  const std::string target{parser.get().target()};
+  const std::string path = target.substr(0, target.find('?'));
+  const auto route = std::ranges::find(service_.routes, path, &Route::path);
+  if (route == service_.routes.end()) {
+    throw Error{"not_found", "there is no such route", "see docs/http.md; a check is POST /v1/check"};
+  }
+  const auto& message = parser.get();
+  if ((message.method() == http::verb::head ? "GET" : std::string{message.method_string()}) !=
+      route->method) {
+    extra_headers_ = fmt::format("Allow: {}\r\n", route->method);
+    throw Error{"method_not_allowed", fmt::format("{} does not take that method", path),
+                "use " + route->method};
+  }
+  if (route->max_body != Route::upload && target.size() > path.size() + 1) {
+    throw Error{"bad_request", fmt::format("{} takes no query", path),
+                "put identifiers and options in the body"};
+  }
+  if (parser.content_length().value_or(0) > route->max_body) throw too_large(*route);
+  return *route;
+}
+
+asio::awaitable<Reply> HttpConnection::answer(Parser& parser) {
+  const Route& route = route_for(parser);
+  const auto request = std::make_shared<Request>(*this);
+  request_ = request;
+  const auto target = parser.get().target();
+  request->options = decode_query(std::string{target.substr(std::min(route.path.size() + 1, target.size()))});
+
+  if (!parser.is_done() && boost::beast::iequals(parser.get()[http::field::expect], "100-continue")) {
+    co_await write("HTTP/1.1 100 Continue\r\n\r\n");
+  }
+  while (route.max_body != Route::upload && !parser.is_done()) {
+    request->whole_body += co_await read_some(parser, max_stall);
+    if (request->whole_body.size() > route.max_body) throw too_large(route);
+  }
+  if (parser.is_done()) request->pipe.close();
+
+  request->attempt([&] { route.handle(request); });
+  try {
+    if (!request->outcome) co_await await_reply(parser, *request);
+  } catch (...) {
+    request->pipe.close(std::current_exception());
+    throw;
+  }
+  co_return std::move(*request->outcome);
+}
+
+asio::awaitable<void> HttpConnection::await_reply(Parser& parser, Request& request) {
+  while (!request.outcome) {
+    if (!parser.is_done() && !request.pipe.is_full()) {
+      reading_upload_ = true;
+      request.pipe.write(co_await read_some(parser, max_idle));
+      if (parser.is_done()) request.pipe.close();
+    } else if (request.progress) {
+      const std::string head =
+          fmt::format("HTTP/1.1 102 Processing\r\n{}: {}\r\n\r\n", progress_header, *request.progress);
+      request.progress.reset();
+      co_await write(head);
+    } else {
+      deadline_ = Clock::time_point::max();
+      wake_.expires_at(Clock::time_point::max());
+      error_code woken;
+      co_await wake_.async_wait(noting(woken));
+    }
+  }
+}
+
+asio::awaitable<std::string_view> HttpConnection::read_some(Parser& parser, Duration patience) {
+  piece_.resize(std::min<std::uint64_t>(parser.content_length().value_or(piece_size), piece_size));
+  input_.reserve(piece_.size());  // Beast reads no more than there is room for.
+  auto& body = parser.get().body();
+  body.data = piece_.data();
+  body.size = piece_.size();
+  deadline_ = Clock::now() + patience;
+  error_code failure;
+  co_await http::async_read_some(socket_, input_, parser, noting(failure));
+  reading_upload_ = false;
+  const bool woken = failure == asio::error::operation_aborted && is_open();
+  if (failure && failure != http::error::need_buffer && !woken) {
+    throw Error{"bad_request", fmt::format("the body did not arrive whole: {}", failure.message()),
+                "nothing was changed, so send it again"};
+  }
+  co_return std::string_view{piece_.data(), piece_.size() - body.size};
+}
+
+asio::awaitable<void> HttpConnection::write(std::string_view head, std::string_view body) {
+  deadline_ = Clock::now() + max_stall;
+  const std::array buffers{asio::buffer(head.data(), head.size()), asio::buffer(body.data(), body.size())};
+  error_code failure;
+  co_await asio::async_write(socket_, buffers, noting(failure));
+  if (failure) close();
+}
+
+// Many clients read nothing until they have sent everything, and would see a broken pipe and not the refusal.
+asio::awaitable<void> HttpConnection::linger() {
+  idle_ = true;
+  deadline_ = Clock::now() + max_stall;
+  piece_.resize(piece_size);
+  error_code failure;
+  socket_.shutdown(Socket::shutdown_send, failure);
+  while (!failure && !service_.winding_down) {
+    co_await socket_.async_read_some(asio::buffer(piece_), noting(failure));
+  }
+}
+
+void HttpConnection::wake() {
+  wake_.cancel();
+  error_code ignored;
+  if (reading_upload_) socket_.cancel(ignored);
+}
+
+void HttpConnection::close() {
+  error_code ignored;
+  socket_.close(ignored);
+}
+
+void HttpConnection::wind_down() {
+  if (idle_) return close();
+  if (const auto request = request_.lock()) {
+    request->pipe.close(std::make_exception_ptr(
+        Error{"shutting_down", "the node is shutting down", "send the file again when it is back"}));
+  }
+}
+
+}  // namespace soden
