@@ -1,0 +1,115 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <span>
+
+#include "filter/geometry.hpp"
+#include "filter/zeroed_memory.hpp"
+
+namespace soden::filter {
+
+/// A Mergeable Counting Bloom Filter: a multiset of marks that may answer a false yes, and never a false no.
+///
+/// Marks must be evenly spread 64-bit hashes. The top bits choose the block, so sorted marks stream through
+/// memory, and all 64 choose the positions within it. Each position has a four-bit counter, stored as bit
+/// planes. Queries read only the OR of the planes, which is kept apart: one cache line a query.
+///
+/// One thread may change the filter while any number call `may_contain` and `prefetch`, with no lock. A mark
+/// that is in throughout a query is found, and a query that sees a change also sees all that the writer did
+/// before it. `count` and `saturated` belong to the writer's thread.
+class Mcbf {
+ public:
+  /// A counter that reaches this has lost count, and stays put for good. That can only add false positives.
+  static constexpr unsigned max_count = 15;
+
+  /// Empty. Throws std::invalid_argument for a geometry out of range.
+  explicit Mcbf(Geometry geometry);
+
+  void add(std::uint64_t mark) noexcept;
+  /// Undoes one `add`. Removing a mark that is not in may make the filter lose others.
+  void remove(std::uint64_t mark) noexcept;
+  /// The same as one call for each mark, and several times faster. Any order works; sorted is fastest.
+  void add(std::span<const std::uint64_t> marks) noexcept;
+  void remove(std::span<const std::uint64_t> marks) noexcept;
+
+  /// Adds every mark of `other`, which must not change meanwhile. Since counters are summed, the marks of
+  /// either can still be removed. Throws std::invalid_argument, changing nothing, if the geometries differ.
+  void merge(const Mcbf& other);
+
+  /// For a mark that is not in, true with the probability that `false_positive_rate` gives.
+  [[nodiscard]] bool may_contain(std::uint64_t mark) const noexcept {
+    const Placement place{mark};
+    Line& line = occupied()[block_of(mark)];
+    std::uint64_t found = 1;
+    const auto probe = [&](unsigned word) {
+      found &= std::atomic_ref{line.words[word]}.load(std::memory_order_acquire) >> place.bit_in(word);
+    };
+    if (geometry_.probes == Geometry::max_probes) {
+#pragma GCC unroll 8
+      for (unsigned word = 0; word < Geometry::words_per_block; ++word) probe(word);
+    } else {
+      for (unsigned i = 0; i < geometry_.probes; ++i) probe(place.word(i));
+    }
+    return found != 0;
+  }
+
+  /// Answers for each mark, overlapping their cache misses. The spans must have one size.
+  void may_contain(std::span<const std::uint64_t> marks, std::span<bool> answers) const noexcept;
+
+  /// Starts to load what a query for `mark` will read: for batches that span several filters.
+  [[gnu::always_inline]] void prefetch(std::uint64_t mark) const noexcept {
+    __builtin_prefetch(&occupied()[block_of(mark)]);
+  }
+
+  /// The least of the mark's counters: no less than the times that it is in, unless `max_count`.
+  [[nodiscard]] unsigned count(std::uint64_t mark) const noexcept;
+  /// How many counters are stuck at `max_count`. Reads them all.
+  [[nodiscard]] std::size_t saturated() const noexcept;
+
+  [[nodiscard]] Geometry geometry() const noexcept { return geometry_; }
+  [[nodiscard]] std::size_t memory_bytes() const noexcept { return geometry_.blocks * bytes_per_block; }
+
+ private:
+  static constexpr unsigned planes = 4;
+
+  struct alignas(cache_line_bytes) Line {
+    std::uint64_t words[Geometry::words_per_block];
+  };
+  /// Least significant plane first.
+  struct Counters {
+    Line plane[planes];
+  };
+  static constexpr std::size_t bytes_per_block = sizeof(Line) + sizeof(Counters);
+
+  /// A mark's positions within its block.
+  struct Placement {
+    /// Marks in one block share their top bits, so the mark is mixed again, by SplitMix64's finaliser.
+    explicit Placement(std::uint64_t mark) {
+      mark = (mark ^ (mark >> 30)) * 0xbf58476d1ce4e5b9;
+      mark = (mark ^ (mark >> 27)) * 0x94d049bb133111eb;
+      hash = mark ^ (mark >> 31);
+    }
+    [[nodiscard]] unsigned word(unsigned probe) const {
+      return (static_cast<unsigned>(hash >> 61) + probe) % Geometry::words_per_block;
+    }
+    [[nodiscard]] unsigned bit_in(unsigned word) const { return (hash >> (6 * word)) & 63; }
+
+    std::uint64_t hash;
+  };
+
+  struct Writer;
+
+  [[nodiscard]] std::size_t block_of(std::uint64_t mark) const noexcept {
+    return static_cast<std::size_t>((static_cast<__uint128_t>(mark) * geometry_.blocks) >> 64);
+  }
+  [[nodiscard]] Line* occupied() const noexcept { return static_cast<Line*>(memory_.get()); }
+  [[nodiscard]] Counters* counters() const noexcept {
+    return reinterpret_cast<Counters*>(occupied() + geometry_.blocks);
+  }
+
+  Geometry geometry_;
+  ZeroedMemory memory_;
+};
+
+}  // namespace soden::filter
