@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "daemon/identifiers/canonical.hpp"
+
+// The rules of each kind, behind Canonicalizer. All take text that is tidy and not empty.
+namespace soden::forms {
+
+constexpr bool is_vietnam(std::string_view region) { return region == "VN"; }
+
+/// A number with its grouping taken out and its letters in upper case.
+class Compact {
+ public:
+  enum class Allow { digits, digits_after_plus, letters_too };
+
+  /// Refuses what shows that digits were lost: masks, fractions and scientific notation.
+  [[nodiscard]] Reading read(std::string_view text, Allow allow);
+  /// Not empty after an accepted `read`.
+  [[nodiscard]] std::string_view view() const { return {chars_.data(), size_}; }
+  [[nodiscard]] bool had_plus() const { return had_plus_; }
+
+ private:
+  std::array<char, 34> chars_{};  // The longest IBAN.
+  std::size_t size_ = 0;
+  bool had_plus_ = false;
+};
+
+[[nodiscard]] Reading phone(std::string_view text, const std::string& region, std::string& value);
+[[nodiscard]] Reading national_id(std::string_view text, const std::string& region, std::string& value);
+[[nodiscard]] Reading email(std::string_view text, std::string& value);
+[[nodiscard]] Reading bank_account(std::string_view text, const std::string& region, std::string& value);
+[[nodiscard]] Reading device(std::string_view text, std::string& value);
+
+/// Reads the digits that follow Vietnam's trunk zero or country code.
+[[nodiscard]] Reading vietnamese_phone(std::string_view digits, std::string& value);
+
+/// These two load libphonenumber's metadata.
+[[nodiscard]] bool is_known_region(const std::string& region);
+[[nodiscard]] Reading world_phone(std::string_view digits, bool international, const std::string& region,
+                                  std::string& value);
+
+}  // namespace soden::forms

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// Canonical forms rest on these, so none consults a locale or a version of Unicode.
+namespace soden {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+constexpr bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c; }
+constexpr char to_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - ('a' - 'A')) : c; }
+constexpr bool contains(std::string_view text, char c) {
+  return std::find(text.begin(), text.end(), c) != text.end();
+}
+constexpr bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+/// False for the empty text.
+constexpr bool all_digits(std::string_view text) {
+  return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) { return is_digit(c); });
+}
+
+constexpr std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+/// The value of one to nine digits.
+constexpr std::optional<std::uint32_t> number_of(std::string_view digits) {
+  if (digits.size() > 9 || !all_digits(digits)) return std::nullopt;
+  std::uint32_t value = 0;
+  for (const char c : digits) value = value * 10 + static_cast<std::uint32_t>(c - '0');
+  return value;
+}
+
+/// Undoes what keyboards, contact apps and spreadsheets add. Drops invisible marks, turns full-width
+/// characters and fancy spaces, dashes and quotes into ASCII, and takes off padding, leading apostrophes
+/// and `="..."`. Broken UTF-8 becomes DEL, which no kind accepts. The result views `text` or `scratch`.
+[[nodiscard]] std::string_view tidy(std::string_view text, std::string& scratch);
+
+/// Whether tidy text stands for "no value", as "N/A", "NULL" and "-" do.
+[[nodiscard]] bool is_placeholder(std::string_view text);
+
+}  // namespace soden
