@@ -30,12 +30,14 @@ include_directories(${PROJECT_SOURCE_DIR})
 include_directories(SYSTEM ${PROJECT_BINARY_DIR}/generated)
 
 find_package(Boost 1.74 REQUIRED COMPONENTS unit_test_framework)
-find_package(CapnProto REQUIRED)
 find_package(fmt REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
+# Debian's CMake package for Cap'n Proto names tools where there are none.
+pkg_check_modules(capnp REQUIRED IMPORTED_TARGET capnp)
+find_program(CAPNP_COMPILER capnp REQUIRED)
 pkg_check_modules(lmdb REQUIRED IMPORTED_TARGET lmdb)
 pkg_check_modules(sodium REQUIRED IMPORTED_TARGET libsodium)
 
@@ -50,7 +52,7 @@ function(soden_schema target schema)
   file(MAKE_DIRECTORY ${out})
   add_custom_command(
     OUTPUT ${out}/${name}.c++ ${out}/${name}.h
-    COMMAND CapnProto::capnp_tool compile -o $<TARGET_FILE:CapnProto::capnpc_cpp>:${out} -I . ${name}
+    COMMAND ${CAPNP_COMPILER} compile -oc++:${out} -I . ${name}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     DEPENDS ${schema})
   add_custom_target(${target}_schema DEPENDS ${out}/${name}.h)
@@ -58,7 +60,7 @@ function(soden_schema target schema)
   add_dependencies(${target} ${target}_schema)
   target_sources(${target} PRIVATE ${out}/${name}.c++)
   set_source_files_properties(${out}/${name}.c++ PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  target_link_libraries(${target} PUBLIC CapnProto::capnp)
+  target_link_libraries(${target} PUBLIC PkgConfig::capnp)
 endfunction()
 
 # Each folder may include only those before it.

@@ -26,7 +26,7 @@ Coverage read(schema::Coverage::Reader in) {
 
 void write(schema::Applicant::Builder out, const Applicant& applicant) {
   out.setName(applicant.name);
-  out.setKey(data(applicant.key.bytes));
+  out.setKey(blob(applicant.key.bytes));
   out.setAddress(applicant.address);
 }
 
@@ -39,7 +39,7 @@ Applicant read(schema::Applicant::Reader in) {
 
 void write(schema::Vote::Builder out, const Vote& vote) {
   out.setMember(vote.member);
-  out.setSignature(data(vote.signature));
+  out.setSignature(blob(vote.signature));
 }
 
 Vote read(schema::Vote::Reader in) { return {in.getMember(), fixed<Signature>(in.getSignature())}; }
@@ -53,8 +53,8 @@ Ballot read(schema::Ballot::Reader in) { return {in.getRound(), in.getLeader()};
 
 Bytes Envelope::encode() const {
   return codec::encode<schema::Signed>([&](auto out) {
-    out.setBody(data(body));
-    out.setSignature(data(signature));
+    out.setBody(blob(body));
+    out.setSignature(blob(signature));
   });
 }
 

@@ -53,7 +53,7 @@ inline void require_format(unsigned found, unsigned known, std::string_view what
   }
 }
 
-inline capnp::Data::Reader data(ByteView bytes) { return {bytes.data(), bytes.size()}; }
+inline capnp::Data::Reader blob(ByteView bytes) { return {bytes.data(), bytes.size()}; }
 inline ByteView view(capnp::Data::Reader field) { return {field.begin(), field.size()}; }
 inline Bytes bytes(capnp::Data::Reader field) { return {field.begin(), field.end()}; }
 inline std::string text(capnp::Text::Reader field) { return {field.begin(), field.size()}; }
@@ -111,7 +111,7 @@ auto read_each(List in, std::size_t most) {
 }
 
 inline void write_blobs(capnp::List<capnp::Data>::Builder out, const std::vector<Bytes>& blobs) {
-  for (unsigned index = 0; index < blobs.size(); ++index) out.set(index, data(blobs[index]));
+  for (unsigned index = 0; index < blobs.size(); ++index) out.set(index, blob(blobs[index]));
 }
 
 /// A `Signed` envelope.

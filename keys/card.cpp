@@ -50,10 +50,10 @@ std::string Card::write(const std::string& name, const std::string& address, con
     out.setFormat(card_format);
     codec::write(out.initHolder(), Applicant{name, identity.public_key(), address});
     if (roster.empty()) return;
-    out.setConsortium(codec::data(roster.consortium()));
+    out.setConsortium(codec::blob(roster.consortium()));
     out.setConsortiumName(roster.name());
     out.setRosterNumber(roster.size() - 1);
-    out.setRosterHash(codec::data(roster.hash(roster.size() - 1)));
+    out.setRosterHash(codec::blob(roster.hash(roster.size() - 1)));
   })};
   envelope.signature = identity.sign(Purpose::card, {}, envelope.body);
   const Bytes bytes = envelope.encode();

@@ -11,7 +11,7 @@ Note Note::sign(NoteKey key, std::uint64_t version, Bytes content, const Hash& c
     out.setAuthor(key.author);
     out.setTopic(static_cast<std::uint16_t>(key.topic));
     out.setVersion(version);
-    out.setContent(codec::data(content));
+    out.setContent(codec::blob(content));
   })};
   envelope.signature = identity.sign(Purpose::note, consortium, envelope.body);
   return {key, version, std::move(content), envelope.encode()};

@@ -98,22 +98,22 @@ Bytes Version::encode() const {
   return codec::encode<schema::Version>([&](schema::Version::Builder out) {
     out.setFormat(roster_format);
     out.setNumber(number);
-    out.setPrevious(codec::data(previous));
+    out.setPrevious(codec::blob(previous));
     if (charter) {
       write_charter(out.initCharter(), *charter);
     } else {
       auto amendment = out.initAmendment();
-      amendment.setMotion(codec::data(motion));
+      amendment.setMotion(codec::blob(motion));
       codec::write_each(amendment.initApprovals(codec::count(approvals)), approvals);
       codec::write(amendment.initPin(), pin);
     }
-    out.setKeyCommitment(codec::data(key_commitment));
+    out.setKeyCommitment(codec::blob(key_commitment));
     codec::write_each(out.initSeals(codec::count(seals)), seals, [](auto one, const auto& seal) {
       one.setMember(seal.first);
-      one.setBox(codec::data(seal.second));
+      one.setBox(codec::blob(seal.second));
     });
-    out.setWrappedPreviousKey(codec::data(wrapped_previous_key));
-    out.setWrappedMarkKey(codec::data(wrapped_mark_key));
+    out.setWrappedPreviousKey(codec::blob(wrapped_previous_key));
+    out.setWrappedMarkKey(codec::blob(wrapped_mark_key));
   });
 }
 
@@ -142,7 +142,7 @@ Version Version::decode(ByteView bytes) {
 
 Bytes CertifiedVersion::encode() const {
   return codec::encode<schema::CertifiedVersion>([&](auto out) {
-    out.setBody(codec::data(body));
+    out.setBody(codec::blob(body));
     codec::write(out.initBallot(), ballot);
     codec::write_each(out.initAcceptances(codec::count(acceptances)), acceptances);
   });

@@ -25,9 +25,9 @@ Bytes encode_header(const UpdateHeader& header, ByteView payload) {
     out.setTerm(header.term);
     out.setSeq(header.seq);
     out.setIncarnation(header.incarnation);
-    out.setPrevious(codec::data(header.previous));
+    out.setPrevious(codec::blob(header.previous));
     out.setKeyVersion(header.key_version);
-    out.setPayloadHash(codec::data(hash_of(payload)));
+    out.setPayloadHash(codec::blob(hash_of(payload)));
     out.setPart(header.part);
     out.setThrough(header.through);
     codec::write_each(out.initCovers(codec::count(header.covers)), header.covers);
@@ -58,9 +58,9 @@ Update::Update(UpdateHeader header, ByteView header_bytes, const Signature& sign
       hash_{hash_of(header_bytes)},
       payload_{std::move(payload)},
       encoded_{codec::encode<schema::Update>([&](auto out) {
-        out.setHeader(codec::data(header_bytes));
-        out.setSignature(codec::data(signature));
-        out.setPayload(codec::data(payload_));
+        out.setHeader(codec::blob(header_bytes));
+        out.setSignature(codec::blob(signature));
+        out.setPayload(codec::blob(payload_));
       })} {}
 
 Update Update::seal(UpdateHeader header, ByteView plain, const Hash& consortium, const SecretKey& data_key,

@@ -44,9 +44,9 @@ std::vector<NoteStamp> read_stamps(capnp::List<schema::NoteStamp>::Reader list) 
 void put(Out out, const message::Hello& hello) {
   auto body = out.initHello();
   body.setProtocol(hello.protocol);
-  body.setConsortium(codec::data(hello.consortium));
+  body.setConsortium(codec::blob(hello.consortium));
   body.setRosterSize(hello.roster_size);
-  body.setRosterHash(codec::data(hello.roster_hash));
+  body.setRosterHash(codec::blob(hello.roster_hash));
   body.setIncarnation(hello.incarnation);
   body.setTime(write_time(hello.time));
 }
@@ -79,8 +79,8 @@ void put(Out out, const message::Announce& announce) {
 void put(Out out, const message::Push& push) {
   auto body = out.initPush();
   write_holding(body.initHolding(), push.holding);
-  body.setUpdate(codec::data(push.update));
-  body.setLabel(codec::data(push.label.bits));
+  body.setUpdate(codec::blob(push.update));
+  body.setLabel(codec::blob(push.label.bits));
 }
 
 void put(Out out, message::Prune) { out.setPrune(); }
@@ -204,14 +204,14 @@ Bytes Stance::encode() const {
     codec::write_blobs(out.initProposed(codec::count(proposed)), proposed);
     codec::write_each(out.initApprovals(codec::count(approvals)), approvals,
                       [](auto one, const auto& approval) {
-                        one.setMotion(codec::data(approval.first));
-                        one.setSignature(codec::data(approval.second));
+                        one.setMotion(codec::blob(approval.first));
+                        one.setSignature(codec::blob(approval.second));
                       });
     out.setNumber(number);
     codec::write(out.initPromised(), promised);
     codec::write(out.initAccepted(), accepted);
-    out.setAcceptedBody(codec::data(accepted_body));
-    out.setAcceptance(codec::data(acceptance));
+    out.setAcceptedBody(codec::blob(accepted_body));
+    out.setAcceptance(codec::blob(acceptance));
   });
 }
 
