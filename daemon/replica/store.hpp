@@ -19,6 +19,7 @@ struct Table {
   std::uint8_t kind = 0;    ///< Below `kinds`.
   std::uint32_t index = 0;  ///< Below `indexes`. Only kinds 0 and 1 may have an index other than 0.
 
+  [[nodiscard]] bool is_valid() const { return kind < kinds && index < (kind < 2 ? indexes : 1); }
   auto operator<=>(const Table&) const = default;
 };
 
