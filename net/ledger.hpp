@@ -40,7 +40,8 @@ class Ledger {
   /// Afterwards this lender's feed covers the branch, and the branch is empty.
   virtual void merge_branch() = 0;
 
-  [[nodiscard]] virtual std::vector<Bytes> saved_notes() const = 0;
+  /// Those signed by current keys.
+  [[nodiscard]] virtual std::vector<Note> saved_notes() const = 0;
   virtual void save(const Note& note) = 0;
 };
 

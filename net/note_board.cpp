@@ -20,9 +20,7 @@ std::uint64_t milliseconds_of(WallTime time) { return time.time_since_epoch().co
 }  // namespace
 
 NoteBoard::NoteBoard(Context& context) : context_{context} {
-  for (const Bytes& encoded : context_.ledger.saved_notes()) {
-    if (auto note = Note::verify(encoded, context_.roster())) pin(std::move(*note));
-  }
+  for (Note& note : context_.ledger.saved_notes()) pin(std::move(note));
 }
 
 void NoteBoard::pin(Note note) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <span>
 
 #include "daemon/node/answer.hpp"
@@ -13,10 +14,12 @@
 
 namespace soden {
 
+class Writer;
+
 struct BulkOptions {
   Intent intent = Intent::import;
   bool dry_run = false;
-  /// Allows a `replace` that removes over a fifth of the imported list, or anything after `rows_rejected`.
+  /// Allows a `replace` that removes over a fifth of the list, or anything after `rows_rejected`.
   bool confirmed = false;
   bool rows_rejected = false;
   /// Called on the caller's thread, with the identifiers published so far and in all.
@@ -78,8 +81,10 @@ class Node {
   void cancel(const std::string& id);
 
  private:
-  class Writer;
+  VoteResult await_decision(ProposalStatus proposal);
+
   std::unique_ptr<Writer> writer_;
+  std::mutex bulk_turn_;
 };
 
 }  // namespace soden

@@ -60,6 +60,7 @@ class Batch {
   };
   /// The marks that the same identifier had in older epochs.
   [[nodiscard]] std::span<const Alias> aliases_of(Mark mark) const;
+  [[nodiscard]] const std::vector<Alias>& aliases() const { return aliases_; }
 
  private:
   void append(const Claim& claim);

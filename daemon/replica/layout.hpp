@@ -3,6 +3,7 @@
 // Where a node keeps what in its store. docs/formats.md describes the rows.
 
 #include "daemon/replica/store.hpp"
+#include "keys/error.hpp"
 #include "keys/roster.hpp"
 #include "keys/time.hpp"
 
@@ -31,7 +32,15 @@ inline constexpr Table held_back{6};
 /// This lender's changes that some member has yet to confirm.
 inline constexpr Table journal{7};
 
+/// The keys of `meta`.
+enum MetaKey : std::uint64_t { format_key = 0, local_state_key = 1, journal_state_key = 2 };
+
 }  // namespace table
+
+inline constexpr std::uint64_t last_key = ~std::uint64_t{0};
+
+/// Whether a table has a key up to `last`.
+[[nodiscard]] bool has_rows(Snapshot& store, Table table, std::uint64_t last = last_key);
 
 /// What a node remembers of itself.
 struct LocalState {
@@ -62,5 +71,15 @@ void mark_restored(Store& store);
 
 /// Throws Error `store_damaged` with the way to recover.
 [[noreturn]] void throw_damaged(const std::string& what);
+
+/// Returns what `decode` makes of stored bytes. What would be a peer's fault on the wire is damage here.
+template <class Decode>
+auto read_stored(const Decode& decode) {
+  try {
+    return decode();
+  } catch (const Malformed& problem) {
+    throw_damaged(problem.what());
+  }
+}
 
 }  // namespace soden

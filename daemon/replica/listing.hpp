@@ -10,6 +10,10 @@ namespace soden {
 
 inline constexpr std::size_t max_tags = 16;
 
+/// Days are stored and sent as their number since 1970.
+inline std::uint16_t number_of(Day day) { return static_cast<std::uint16_t>(day.time_since_epoch().count()); }
+inline Day day_numbered(std::uint32_t number) { return Day{std::chrono::days{number}}; }
+
 /// One lender's statement on a mark.
 struct Listing {
   std::uint8_t epoch = 0;     ///< The marking epoch that made the mark.
@@ -28,7 +32,8 @@ struct Listing {
   /// Replaces `row` with the listing as a table stores it: flags and category, epoch, two little-endian
   /// 16-bit days, then the tags.
   void to_row(Bytes& row) const;
-  /// Throws Error `store_damaged` if `row` cannot be a listing.
+  // Each throws Error `store_damaged` if `row` cannot be a listing.
+  static std::uint8_t epoch_of(ByteView row);
   static Listing from_row(ByteView row);
 };
 

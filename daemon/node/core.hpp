@@ -1,0 +1,92 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "daemon/node/settings.hpp"
+#include "daemon/node/status.hpp"
+#include "daemon/replica/publisher.hpp"
+#include "net/gossip.hpp"
+
+namespace soden {
+
+/// A whole node with no thread, clock, socket or disk of its own: the replica, the protocol and this lender's
+/// publisher, wired together. The daemon and the simulator each give it a world to run in. Not thread-safe,
+/// but see `answer`.
+class Core {
+ public:
+  struct World {
+    Store& store;
+    Wire& wire;
+    const TimeSource& time;
+    Random& random;
+    std::function<void(const std::string&)> log;
+  };
+  /// What only simulations change. The settings take the place of their twins in `gossip`.
+  struct Tuning {
+    GossipOptions gossip;
+    unsigned shard_bits = Replica::Options{}.shard_bits;
+  };
+
+  /// Throws Error if the store cannot be used.
+  Core(const World& world, const Identity& identity, Settings settings, Tuning tuning);
+  Core(const Core&) = delete;
+  Core& operator=(const Core&) = delete;
+
+  /// Where the wire reports.
+  [[nodiscard]] WireEvents& events() { return gossip_; }
+  /// Call it no later than `next_tick`, which any other call or event may bring forward. Each call does a
+  /// bounded piece of the background work.
+  void tick();
+  [[nodiscard]] Duration next_tick() const;
+
+  [[nodiscard]] std::shared_ptr<const Standing> standing() const;
+  /// Without the byte counts, which only the wire knows.
+  [[nodiscard]] Status status() const;
+  [[nodiscard]] const Replica& replica() const { return replica_; }
+  [[nodiscard]] const Gossip& gossip() const { return gossip_; }
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+
+  // The rest throw Error if they are refused. A change is durable, and on its way, when its call returns.
+
+  /// Publishes whatever `work` drafts against this lender's list as it now is.
+  void edit(const std::function<void(Editor&)>& work);
+  /// Starts a checkpoint, which ticks complete, and returns its first number. See `Node::checkpoint`.
+  std::uint64_t begin_checkpoint(bool as_is);
+  void request_receipts() { gossip_.request_receipts(); }
+  void mute(const std::string& lender, bool muted);
+
+  /// Each votes, and returns the proposal as it then stood, which may be gone by the time that it returns.
+  ProposalStatus propose(const Proposal& proposal);
+  ProposalStatus approve(const std::string& id);
+  void cancel(const std::string& id);
+  /// Whether some version of the roster enacts the proposal.
+  [[nodiscard]] bool is_enacted(const std::string& id) const { return version_enacting(id) != nullptr; }
+
+ private:
+  [[nodiscard]] MemberId self() const { return gossip_.context().self; }
+  [[nodiscard]] std::optional<Doubt> doubt() const;
+  [[nodiscard]] std::optional<Error> write_refusal() const;
+  void require_member() const;
+  [[nodiscard]] const Member& member_named(const std::string& name) const;
+  [[nodiscard]] Motion motion_for(const Proposal& proposal) const;
+  [[nodiscard]] const Version* version_enacting(const std::string& id) const;
+  [[nodiscard]] Hash open_motion(const std::string& id) const;
+  [[nodiscard]] ProposalStatus describe(const Hash& id, const OpenMotion& open) const;
+  [[nodiscard]] ProposalStatus with_own_vote(const Hash& id, OpenMotion open, bool proposes) const;
+
+  void update_local_state();
+  /// Returns true if there is more to do at once.
+  bool tend_own_feed();
+
+  const TimeSource& time_;
+  Settings settings_;
+  Replica replica_;
+  Gossip gossip_;
+  Publisher publisher_;
+  Duration next_chores_{};
+  Duration next_tidy_{};
+};
+
+}  // namespace soden

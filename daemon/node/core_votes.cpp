@@ -1,0 +1,141 @@
+// The part of Core that puts an operator's proposals and votes to the council.
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "daemon/identifiers/canonical.hpp"
+#include "daemon/node/core.hpp"
+
+namespace soden {
+namespace {
+
+/// 80 bits, so that nobody can make a second motion with the id that a person is about to approve.
+std::string short_id(const Hash& id) { return hex_of(std::span{id}.first(10)); }
+
+std::string action_of(Motion::Kind kind) {
+  switch (kind) {
+    case Motion::Kind::add:
+      return "add";
+    case Motion::Kind::remove:
+      return "remove";
+    case Motion::Kind::replace_key:
+      return "replace_key";
+    case Motion::Kind::rotate_data_key:
+      return "rotate_data_key";
+    case Motion::Kind::rotate_mark_key:
+      break;
+  }
+  return "rotate_mark_key";
+}
+
+}  // namespace
+
+Motion Core::motion_for(const Proposal& proposal) const {
+  const Roster& roster = replica_.roster();
+  Motion motion{proposal.kind};
+  switch (proposal.kind) {
+    case Motion::Kind::replace_key:
+      motion.subject = member_named(proposal.card.value().holder.name).id;
+      [[fallthrough]];
+    case Motion::Kind::add:
+      motion.applicant = proposal.card.value().holder;
+      if (proposal.card->pin && proposal.card->pin->consortium != roster.consortium()) {
+        throw Error{"invalid_proposal", "that card is of a node in another consortium",
+                    "ask for the card of a node made with `soden init` and without `--found`"};
+      }
+      break;
+    case Motion::Kind::remove:
+      motion.subject = member_named(proposal.name).id;
+      break;
+    case Motion::Kind::rotate_data_key:
+      motion.rotations = roster.data_key_rotations();
+      break;
+    case Motion::Kind::rotate_mark_key:
+      motion.marking = {static_cast<std::uint8_t>(roster.markings().size()), Marking::siphash,
+                        roster.markings().back().region, canonical_version};
+      break;
+  }
+  return motion;
+}
+
+ProposalStatus Core::describe(const Hash& id, const OpenMotion& open) const {
+  const Roster& roster = replica_.roster();
+  const Motion& motion = open.motion;
+  ProposalStatus status{.id = short_id(id), .action = action_of(motion.kind), .needed = roster.majority()};
+  if (motion.kind == Motion::Kind::remove) {
+    status.name = roster.find(motion.subject)->name;
+    status.fingerprint = roster.find(motion.subject)->key().fingerprint();
+  } else if (!motion.applicant.name.empty()) {
+    status.name = motion.applicant.name;
+    status.fingerprint = motion.applicant.key.fingerprint();
+    status.address = motion.applicant.address;
+  }
+  if (roster.carries(motion, open.approvals)) status.needed = std::min(status.needed, open.approvals.size());
+  for (const MemberId proposer : open.proposers) status.proposers.push_back(roster.find(proposer)->name);
+  for (const Vote& vote : open.approvals) status.approvers.push_back(roster.find(vote.member)->name);
+  return status;
+}
+
+ProposalStatus Core::with_own_vote(const Hash& id, OpenMotion open, bool proposes) const {
+  if (proposes && std::ranges::find(open.proposers, self()) == open.proposers.end())
+    open.proposers.push_back(self());
+  if (std::ranges::find(open.approvals, self(), &Vote::member) == open.approvals.end()) {
+    open.approvals.push_back({self()});
+  }
+  return describe(id, open);
+}
+
+Hash Core::open_motion(const std::string& id) const {
+  require_member();
+  for (const auto& [hash, open] : gossip_.council().open()) {
+    if (short_id(hash) == id) return hash;
+  }
+  if (is_enacted(id))
+    throw Error{"proposal_closed", "that proposal has been accepted", "see `soden member list`"};
+  throw Error{"unknown_proposal", "no open proposal has that id",
+              "see `soden member list`; a new one takes a moment to arrive"};
+}
+
+ProposalStatus Core::propose(const Proposal& proposal) {
+  require_member();
+  const Motion motion = motion_for(proposal);
+  const Hash id = hash_of(motion.encode());
+  const auto& open = gossip_.council().open();
+  ProposalStatus status =
+      with_own_vote(id, open.contains(id) ? open.at(id) : OpenMotion{.motion = motion}, true);
+  gossip_.propose(motion);
+  return status;
+}
+
+ProposalStatus Core::approve(const std::string& id) {
+  // Whoever votes last for what has already passed has done nothing wrong.
+  if (const Version* version = version_enacting(id)) {
+    const Motion motion = Motion::decode(version->motion);
+    return {.id = id, .action = action_of(motion.kind), .name = motion.applicant.name};
+  }
+  const Hash hash = open_motion(id);
+  ProposalStatus status = with_own_vote(hash, gossip_.council().open().at(hash), false);
+  gossip_.approve(hash);
+  return status;
+}
+
+void Core::cancel(const std::string& id) {
+  const Hash hash = open_motion(id);
+  const OpenMotion& open = gossip_.council().open().at(hash);
+  if (std::ranges::find(open.approvals, self(), &Vote::member) == open.approvals.end()) {
+    throw Error{"not_proposer", "this lender has neither made nor approved that proposal",
+                "ask the member that made it to cancel it, or leave it unapproved"};
+  }
+  gossip_.withdraw(hash);
+}
+
+const Version* Core::version_enacting(const std::string& id) const {
+  const Roster& roster = replica_.roster();
+  for (std::uint32_t number = roster.size(); number-- > 1;) {
+    if (short_id(hash_of(roster.version(number).motion)) == id) return &roster.version(number);
+  }
+  return nullptr;
+}
+
+}  // namespace soden

@@ -1,0 +1,171 @@
+#include "daemon/node/node.hpp"
+
+#include <thread>
+
+#include <fmt/format.h>
+#include <malloc.h>
+
+#include "daemon/node/writer.hpp"
+
+namespace soden {
+namespace {
+
+/// About one update's worth, and some tens of milliseconds of the writer's time.
+constexpr std::size_t claims_per_step = 100'000;
+constexpr Duration poll_interval = 10ms;
+constexpr Duration decision_patience = 8s;
+
+struct Plan {
+  Tally tally;
+  Editor::Leftovers leftovers;
+};
+
+/// What the batch would do to the list as it now is.
+Plan plan(const Writer& writer, const Batch& batch, Intent intent) {
+  const auto standing = writer.standing();
+  if (standing->write_refusal) throw Error{*standing->write_refusal};
+  const auto view = writer.replica().finder().view();
+  Editor editor{writer.replica().store(), standing->self, *view->roster, day_of(writer.now())};
+  Plan planned;
+  for (const auto& run : batch.runs()) {
+    editor.edit(intent, batch, run, planned.tally);
+    (void)editor.take();
+  }
+  if (intent == Intent::replace) planned.leftovers = editor.leftovers(batch);
+  planned.tally.removed += planned.leftovers.marks.size();
+  return planned;
+}
+
+void require_confirmation(const Plan& planned, const BulkOptions& options) {
+  const std::uint64_t removed = planned.tally.removed;
+  const std::uint64_t listings = planned.leftovers.live_listings;
+  if (options.intent != Intent::replace || options.confirmed || removed == 0) return;
+  if (!options.rows_rejected && removed * 5 <= listings) return;
+  throw Error{
+      "confirmation_required",
+      fmt::format("this would remove {} of {} listings, {}, so nothing was changed", removed, listings,
+                  options.rows_rejected ? "and some of the file's rows were rejected" : "more than a fifth"),
+      "if the file is whole, run it again with --yes"};
+}
+
+void publish(Writer& writer, const Batch& batch, const Plan& planned, const BulkOptions& options,
+             Tally& tally) {
+  std::span<const Mark> leftovers = planned.leftovers.marks;
+  const std::uint64_t total = batch.size() + leftovers.size();
+  std::uint64_t done = 0;
+  const auto step = [&](const std::function<void(Editor&)>& work) {
+    writer.run([&](Core& core) { core.edit(work); });
+    if (options.progress) options.progress(done, total);
+  };
+  for (auto run = batch.runs().begin(); run != batch.runs().end();) {
+    step([&](Editor& editor) {
+      for (const std::uint64_t enough = done + claims_per_step; run != batch.runs().end() && done < enough;
+           ++run) {
+        editor.edit(options.intent, batch, *run, tally);
+        done += run->size();
+      }
+    });
+  }
+  while (!leftovers.empty()) {
+    const auto some = leftovers.first(std::min(leftovers.size(), claims_per_step));
+    leftovers = leftovers.subspan(some.size());
+    done += some.size();
+    step([&](Editor& editor) { editor.drop_imported(some, tally); });
+  }
+}
+
+}  // namespace
+
+Node::Node(const std::filesystem::path& store_folder, const Identity& identity, Settings settings)
+    : writer_{std::make_unique<Writer>(store_folder, identity, std::move(settings))} {}
+
+Node::~Node() = default;
+
+void Node::stop() { writer_->stop(); }
+const Settings& Node::settings() const { return writer_->settings(); }
+std::shared_ptr<const Standing> Node::standing() const { return writer_->standing(); }
+Status Node::status() { return writer_->status(); }
+
+Answers Node::check(std::span<const Person> people, const CheckOptions& options) const {
+  return answer(writer_->replica(), standing(), people, options, writer_->now());
+}
+
+Batch Node::new_batch() const {
+  if (const auto state = standing(); state->write_refusal) throw Error{*state->write_refusal};
+  return Batch{writer_->replica().finder().view()->markers};
+}
+
+void Node::edit(Intent intent, Batch batch, Done done) {
+  writer_->edit(intent, std::move(batch), std::move(done));
+}
+
+void Node::request_receipts() {
+  writer_->post([](Core& core) { core.request_receipts(); });
+}
+
+Tally Node::apply(Batch batch, const BulkOptions& options) {
+  batch.sort();
+  const std::lock_guard turn{bulk_turn_};
+  const std::uint64_t limit = settings().limits.listings;
+  const std::uint64_t rows = writer_->run(
+      [](Core& core) { return core.replica().account(core.gossip().context().self).contents.rows(); });
+  const bool may_overflow = options.intent != Intent::remove && rows + batch.size() > limit;
+
+  Plan planned;
+  if (options.dry_run || options.intent == Intent::replace || may_overflow) {
+    planned = plan(*writer_, batch, options.intent);
+  }
+  if (may_overflow && planned.tally.added > 0 && rows + planned.tally.added > limit) {
+    throw Error{"limit_exceeded", fmt::format("the list would pass the limit of {} listings", limit),
+                "raise `limits.listings` in soden.toml, here and at every other member"};
+  }
+  if (options.dry_run) return planned.tally;
+  require_confirmation(planned, options);
+
+  Tally tally;
+  publish(*writer_, batch, planned, options, tally);
+  // The allocator would otherwise keep a large file's worth of memory for good.
+  batch = Batch{{}};
+  malloc_trim(0);
+  return tally;
+}
+
+void Node::checkpoint(bool as_is) {
+  const std::uint64_t start = writer_->run([&](Core& core) { return core.begin_checkpoint(as_is); });
+  const auto is_whole = [&](Core& core) {
+    if (const auto state = core.standing(); state->write_refusal) throw Error{*state->write_refusal};
+    if (const std::string& failure = core.replica().write_failure(); !failure.empty()) {
+      throw Error{"store_unwritable", failure, "the checkpoint then goes on by itself"};
+    }
+    const Feed& feed = core.replica().feed(core.gossip().context().self);
+    return feed.base >= start && !feed.partial;
+  };
+  while (!writer_->run(is_whole)) std::this_thread::sleep_for(poll_interval);
+}
+
+void Node::mute(const std::string& lender, bool muted) {
+  writer_->run([&](Core& core) { core.mute(lender, muted); });
+}
+
+VoteResult Node::await_decision(ProposalStatus proposal) {
+  const bool carried = proposal.approvers.size() >= proposal.needed;
+  const auto deadline = std::chrono::steady_clock::now() + (carried ? decision_patience : 0s);
+  for (;; std::this_thread::sleep_for(poll_interval)) {
+    const bool accepted = writer_->run([&](Core& core) { return core.is_enacted(proposal.id); });
+    if (accepted || std::chrono::steady_clock::now() >= deadline) return {std::move(proposal), accepted};
+  }
+}
+
+VoteResult Node::propose(const Proposal& proposal) {
+  return await_decision(writer_->run([&](Core& core) { return core.propose(proposal); }));
+}
+
+VoteResult Node::approve(const std::string& id) {
+  return await_decision(writer_->run([&](Core& core) { return core.approve(id); }));
+}
+
+void Node::cancel(const std::string& id) {
+  writer_->run([&](Core& core) { core.cancel(id); });
+}
+
+}  // namespace soden

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <future>
+#include <memory>
+
+#include "daemon/node/core.hpp"
+#include "daemon/node/node.hpp"
+
+namespace soden {
+
+/// Gives a Core the real world: an LMDB store, TLS links, the system's time, and the one thread on which all
+/// of them are driven. Any thread may call it.
+class Writer {
+ public:
+  Writer(const std::filesystem::path& store_folder, const Identity& identity, Settings settings);
+  ~Writer();
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+
+  /// Finishes the work that it has accepted, and refuses more with Error `shutting_down`.
+  void stop();
+
+  /// Runs `work` on the writer's thread and waits for its result, by which time `standing` reflects it.
+  template <class Work>
+  auto run(const Work& work) {
+    std::packaged_task<std::invoke_result_t<Work, Core&>(Core&)> task{std::cref(work)};
+    auto result = task.get_future();
+    run_task(std::ref(task));
+    return result.get();
+  }
+  /// Does not wait. `work` must not throw.
+  void post(std::function<void(Core&)> work);
+  /// See `Node::edit`.
+  void edit(Intent intent, Batch batch, Node::Done done);
+
+  [[nodiscard]] std::shared_ptr<const Standing> standing() const;
+  /// Off the writer's thread, only its finder, store and limits may be used.
+  [[nodiscard]] const Replica& replica() const;
+  [[nodiscard]] const Settings& settings() const;
+  [[nodiscard]] WallTime now() const;
+  [[nodiscard]] Status status();
+
+ private:
+  void run_task(const std::function<void(Core&)>& task);
+
+  class Loop;
+  std::unique_ptr<Loop> loop_;
+};
+
+}  // namespace soden

@@ -1,0 +1,102 @@
+#include "daemon/replica/account.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include <boost/endian/conversion.hpp>
+#include <sodium.h>
+
+#include "daemon/replica/layout.hpp"
+#include "daemon/replica/replica.capnp.h"
+#include "keys/capnp.hpp"
+
+namespace soden {
+namespace {
+
+/// SipHash-2-4-128 of the row, keyed by its mark.
+std::array<std::uint64_t, 2> hash_of_row(Mark mark, ByteView row) {
+  std::array<std::uint8_t, crypto_shorthash_siphashx24_KEYBYTES> key{};
+  boost::endian::store_little_u64(key.data(), mark);
+  std::array<std::uint8_t, crypto_shorthash_siphashx24_BYTES> hash{};
+  crypto_shorthash_siphashx24(hash.data(), row.data(), row.size(), key.data());
+  return {boost::endian::load_little_u64(hash.data()), boost::endian::load_little_u64(hash.data() + 8)};
+}
+
+void write_log(schema::LogSize::Builder out, const LogSize& log) {
+  out.setUpdates(log.updates);
+  out.setBytes(log.bytes);
+  out.setEntries(log.entries);
+  out.setFirstRemoval(log.first_removal ? number_of(*log.first_removal) : 0);
+}
+
+LogSize read_log(schema::LogSize::Reader in) {
+  LogSize log{in.getUpdates(), in.getBytes(), in.getEntries()};
+  if (in.getFirstRemoval() != 0) log.first_removal = day_numbered(in.getFirstRemoval());
+  return log;
+}
+
+Account read_account(schema::Account::Reader in) {
+  Account account{
+      .feed = {.head = codec::read(in.getHead()),
+               .hash = codec::fixed<Hash>(in.getHash()),
+               .base = in.getBase(),
+               .partial = in.getPartial(),
+               .lineage = codec::read_each(in.getLineage(), max_lineage)},
+      .contents = {codec::read_each(in.getRowsByEpoch(), 256, [](std::uint64_t rows) { return rows; }),
+                   {in.getDigestLow(), in.getDigestHigh()}},
+      .log = read_log(in.getLog()),
+      .log_since_checkpoint = read_log(in.getLogSinceCheckpoint()),
+      .changing_epoch = in.getChangingEpoch()};
+  if (in.getCheckpointStart() != 0) {
+    account.feed.checkpoint = {in.getCheckpointStart(), in.getCheckpointNextPart(),
+                               in.getCheckpointNextMark()};
+  }
+  return account;
+}
+
+}  // namespace
+
+void Contents::add(Mark mark, ByteView row) {
+  const std::uint8_t epoch = Listing::epoch_of(row);
+  if (epoch >= rows_by_epoch.size()) rows_by_epoch.resize(epoch + 1);
+  ++rows_by_epoch[epoch];
+  std::ranges::transform(digest, hash_of_row(mark, row), digest.begin(), std::plus{});
+}
+
+void Contents::remove(Mark mark, ByteView row) {
+  const std::uint8_t epoch = Listing::epoch_of(row);
+  if (epoch >= rows_by_epoch.size() || rows_by_epoch[epoch] == 0)
+    throw_damaged("a listing was never counted");
+  --rows_by_epoch[epoch];
+  while (!rows_by_epoch.empty() && rows_by_epoch.back() == 0) rows_by_epoch.pop_back();
+  std::ranges::transform(digest, hash_of_row(mark, row), digest.begin(), std::minus{});
+}
+
+std::uint64_t Contents::rows() const { return std::reduce(rows_by_epoch.begin(), rows_by_epoch.end()); }
+
+Bytes Account::encode() const {
+  return codec::encode<schema::Account>([&](schema::Account::Builder out) {
+    codec::write(out.initHead(), feed.head);
+    out.setHash(codec::blob(feed.hash));
+    out.setBase(feed.base);
+    out.setPartial(feed.partial);
+    codec::write_each(out.initLineage(codec::count(feed.lineage)), feed.lineage);
+    if (feed.checkpoint) {
+      out.setCheckpointStart(feed.checkpoint->start);
+      out.setCheckpointNextPart(feed.checkpoint->next_part);
+      out.setCheckpointNextMark(feed.checkpoint->next_mark);
+    }
+    out.setRowsByEpoch({contents.rows_by_epoch.data(), contents.rows_by_epoch.size()});
+    out.setDigestLow(contents.digest[0]);
+    out.setDigestHigh(contents.digest[1]);
+    write_log(out.initLog(), log);
+    write_log(out.initLogSinceCheckpoint(), log_since_checkpoint);
+    out.setChangingEpoch(changing_epoch);
+  });
+}
+
+Account Account::decode(ByteView record) {
+  return read_stored([&] { return codec::decode<schema::Account>(record, read_account); });
+}
+
+}  // namespace soden

@@ -1,0 +1,78 @@
+#include "daemon/replica/batch.hpp"
+
+#include <algorithm>
+
+#include <boost/sort/spreadsort/integer_sort.hpp>
+
+#include "daemon/replica/listing.hpp"
+
+namespace soden {
+namespace {
+
+constexpr std::size_t max_single_run = 1 << 14;
+constexpr int run_bits = 8;
+
+}  // namespace
+
+void Batch::add(const Person& person, const Terms& terms, std::uint32_t line) {
+  inputs_.clear();
+  for (const Identifier& identifier : person) {
+    inputs_.push_back({static_cast<std::uint8_t>(identifier.kind), identifier.value});
+  }
+  marks_.resize(person.size());
+  const Marker& marker = *markers_.back();
+  marker.mark(inputs_, marks_);
+
+  Claim claim{.line = line,
+              .listed = terms.listed ? number_of(*terms.listed) : std::uint16_t{0},
+              .expires = terms.expires ? number_of(*terms.expires) : std::uint16_t{0},
+              .category = terms.category.value_or(Claim::no_category)};
+  for (std::size_t index = 0; index < person.size(); ++index) {
+    claim.mark = marks_[index];
+    claim.has_tag = false;
+    for (std::size_t other = 0; other < person.size() && person[index].kind != Kind::national_id; ++other) {
+      if (person[other].kind != Kind::national_id) continue;
+      claim.tag = marker.tag(claim.mark, marks_[other]);
+      claim.has_tag = true;
+      append(claim);
+    }
+    if (!claim.has_tag) append(claim);
+  }
+
+  older_marks_.resize(person.size());
+  for (std::size_t epoch = 0; epoch + 1 < markers_.size(); ++epoch) {
+    if (!markers_[epoch]) continue;
+    markers_[epoch]->mark(inputs_, older_marks_);
+    for (std::size_t index = 0; index < person.size(); ++index)
+      aliases_.push_back({marks_[index], older_marks_[index]});
+  }
+}
+
+void Batch::append(const Claim& claim) {
+  if (++size_ == max_single_run) {
+    const std::vector<Claim> all = std::exchange(runs_.front(), {});
+    runs_.resize(1 << run_bits);
+    for (const Claim& earlier : all) runs_[earlier.mark >> (64 - run_bits)].push_back(earlier);
+  }
+  std::vector<Claim>& run = runs_[runs_.size() == 1 ? 0 : claim.mark >> (64 - run_bits)];
+  // Every run fills at the same pace, so doubling would leave them all half empty at once.
+  if (run.size() == run.capacity()) run.reserve(4 + run.size() + run.size() / 4);
+  run.push_back(claim);
+}
+
+void Batch::sort() {
+  for (std::vector<Claim>& run : runs_) {
+    boost::sort::spreadsort::integer_sort(
+        run.begin(), run.end(), [](const Claim& claim, unsigned shift) { return claim.mark >> shift; },
+        [](const Claim& left, const Claim& right) { return left.mark < right.mark; });
+  }
+  std::ranges::sort(aliases_);
+  aliases_.erase(std::unique(aliases_.begin(), aliases_.end()), aliases_.end());
+}
+
+std::span<const Batch::Alias> Batch::aliases_of(Mark mark) const {
+  const auto [first, last] = std::ranges::equal_range(aliases_, mark, {}, &Alias::mark);
+  return {first, last};
+}
+
+}  // namespace soden

@@ -1,0 +1,132 @@
+#include "daemon/replica/change.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "daemon/replica/replica.capnp.h"
+#include "filter/sparse.hpp"
+#include "keys/capnp.hpp"
+
+namespace soden {
+namespace {
+
+using Column = std::vector<std::uint32_t>;
+
+template <class Field>
+Bytes column_of(const std::vector<Entry>& entries, const Field& field) {
+  Column values(entries.size());
+  std::ranges::transform(entries, values.begin(), [&](const Entry& entry) {
+    return static_cast<std::uint32_t>(field(entry.listing));
+  });
+  return filter::encode_column(values);
+}
+
+Column read_column(capnp::Data::Reader field, std::size_t count, std::uint32_t greatest) {
+  auto values = filter::decode_column(codec::view(field), count);
+  codec::require(
+      values && std::ranges::all_of(*values, [&](std::uint32_t value) { return value <= greatest; }),
+      "a field of its listings is out of range");
+  return std::move(*values);
+}
+
+std::vector<Mark> read_marks(capnp::Data::Reader field) {
+  auto marks = filter::decode_marks(codec::view(field), Change::max_entries);
+  codec::require(marks.has_value(), "its marks cannot be decoded");
+  return std::move(*marks);
+}
+
+std::vector<Entry> read_entries(schema::Change::Reader in) {
+  const std::vector<Mark> marks = read_marks(in.getListed());
+  const std::size_t count = marks.size();
+  const Column epochs = read_column(in.getEpochs(), count, 0xff);
+  const Column categories = read_column(in.getCategories(), count, max_categories - 1);
+  const Column disputed = read_column(in.getDisputed(), count, 1);
+  const Column by_hand = read_column(in.getByHand(), count, 1);
+  const Column listed = read_column(in.getListedDays(), count, number_of(last_day));
+  const Column durations = read_column(in.getDurations(), count, number_of(last_day));
+  const Column tag_counts = read_column(in.getTagCounts(), count, max_tags);
+  const Column tags = read_column(in.getTags(), std::reduce(tag_counts.begin(), tag_counts.end()), ~Tag{0});
+
+  std::vector<Entry> entries;
+  entries.reserve(count);
+  auto tag = tags.begin();
+  for (std::size_t index = 0; index < count; ++index) {
+    const auto first_tag = std::exchange(tag, tag + tag_counts[index]);
+    const Day expires = day_numbered(listed[index] + durations[index]);
+    codec::require(expires <= last_day && std::adjacent_find(first_tag, tag, std::greater_equal{}) == tag,
+                   "a listing is not allowed");
+    entries.push_back({marks[index],
+                       {static_cast<std::uint8_t>(epochs[index]),
+                        static_cast<std::uint8_t>(categories[index]),
+                        disputed[index] != 0,
+                        by_hand[index] != 0,
+                        day_numbered(listed[index]),
+                        expires,
+                        {first_tag, tag}}});
+  }
+  return entries;
+}
+
+}  // namespace
+
+Bytes Change::encode() const {
+  std::vector<Mark> marks;
+  marks.reserve(listed.size());
+  Column tags;
+  for (const Entry& entry : listed) {
+    marks.push_back(entry.mark);
+    tags.insert(tags.end(), entry.listing.tags.begin(), entry.listing.tags.end());
+  }
+  return codec::encode<schema::Change>([&](schema::Change::Builder out) {
+    using codec::blob;
+    using Row = const Listing&;
+    if (!withdrawn.empty()) out.setWithdrawn(blob(filter::encode_marks(withdrawn)));
+    if (!dropped.empty()) out.setDropped(blob(filter::encode_marks(dropped)));
+    if (listed.empty()) return;
+    out.setListed(blob(filter::encode_marks(marks)));
+    out.setEpochs(blob(column_of(listed, [](Row row) { return row.epoch; })));
+    out.setCategories(blob(column_of(listed, [](Row row) { return row.category; })));
+    out.setDisputed(blob(column_of(listed, [](Row row) { return row.disputed; })));
+    out.setByHand(blob(column_of(listed, [](Row row) { return row.by_hand; })));
+    out.setListedDays(blob(column_of(listed, [](Row row) { return number_of(row.listed); })));
+    out.setDurations(blob(column_of(listed, [](Row row) { return (row.expires - row.listed).count(); })));
+    out.setTagCounts(blob(column_of(listed, [](Row row) { return row.tags.size(); })));
+    out.setTags(blob(filter::encode_column(tags)));
+  });
+}
+
+Change Change::decode(ByteView bytes) {
+  return codec::decode<schema::Change>(bytes, [](schema::Change::Reader in) {
+    Change change{read_entries(in), read_marks(in.getWithdrawn()), read_marks(in.getDropped())};
+    codec::require(change.size() <= max_entries, "it has too many entries");
+    return change;
+  });
+}
+
+Change Change::open(const Update& update, const Roster& roster, const Keyring& keyring) {
+  const SecretKey* key = keyring.data_key(update.header().key_version);
+  if (key == nullptr) {
+    throw Error{
+        "unreadable_update",
+        fmt::format("this node was not given the data key of roster version {}", update.header().key_version),
+        "have the members pass `soden member rotate-data-key`"};
+  }
+  try {
+    const auto plain = update.decrypt(*key);
+    codec::require(plain.has_value(), "it does not decrypt");
+    Change change = decode(*plain);
+    const std::size_t epochs = roster.markings().size();
+    const std::size_t categories = roster.categories().size();
+    for (const Entry& entry : change.listed) {
+      codec::require(entry.listing.epoch < epochs && entry.listing.category < categories,
+                     "it names an epoch or category that the roster lacks");
+    }
+    return change;
+  } catch (const Malformed& problem) {
+    throw Error{"unreadable_update",
+                fmt::format("update {} is unreadable: {}", update.header().seq, problem.what()),
+                "ask that lender to run `soden checkpoint`"};
+  }
+}
+
+}  // namespace soden

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "daemon/replica/listing.hpp"
+#include "keys/keyring.hpp"
+#include "keys/update.hpp"
+
+namespace soden {
+
+struct Entry {
+  Mark mark = 0;
+  Listing listing;
+
+  bool operator==(const Entry&) const = default;
+};
+
+/// The plaintext of an update: a change to one lender's MCBF in sparse form, with the listings behind it.
+/// Each list ascends strictly by mark, and they apply in the order in which they stand here.
+struct Change {
+  static constexpr std::size_t max_entries = 1 << 18;
+
+  /// New listings, and new states of old ones.
+  std::vector<Entry> listed;
+  /// Removed at someone's request.
+  std::vector<Mark> withdrawn;
+  /// Removed as routine: expired, gone from the nightly file, or moved to a new marking epoch.
+  std::vector<Mark> dropped;
+
+  [[nodiscard]] std::size_t size() const { return listed.size() + withdrawn.size() + dropped.size(); }
+  bool operator==(const Change&) const = default;
+
+  [[nodiscard]] Bytes encode() const;
+  /// Throws Malformed.
+  static Change decode(ByteView bytes);
+  /// Decrypts and decodes an update, and checks it against the roster. Throws Error `unreadable_update`.
+  static Change open(const Update& update, const Roster& roster, const Keyring& keyring);
+};
+
+}  // namespace soden

@@ -1,0 +1,207 @@
+#include "daemon/replica/editor.hpp"
+
+#include <algorithm>
+
+namespace soden {
+namespace {
+
+/// Five years on. From 29 February that is 1 March.
+Day default_expiry_of(Day listed) {
+  return std::min(Day{std::chrono::year_month_day{listed} + std::chrono::years{5}}, last_day);
+}
+
+/// Keeps the least `Tally::max_lines` of the lines that it is given, in order.
+void keep_line(std::vector<std::uint32_t>& lines, std::uint32_t line) {
+  if (lines.size() == Tally::max_lines) {
+    if (line >= lines.back()) return;
+    lines.pop_back();
+  }
+  lines.insert(std::ranges::upper_bound(lines, line), line);
+}
+
+/// The given tags come first if there is no room for all, so giving the same ones again changes nothing.
+std::vector<Tag> merge_tags(std::vector<Tag> given, const std::vector<Tag>& kept) {
+  std::ranges::sort(given);
+  given.erase(std::unique(given.begin(), given.end()), given.end());
+  if (given.size() > max_tags) given.resize(max_tags);
+  for (const Tag tag : kept) {
+    const auto place = std::ranges::lower_bound(given, tag);
+    if (given.size() < max_tags && (place == given.end() || *place != tag)) given.insert(place, tag);
+  }
+  return given;
+}
+
+}  // namespace
+
+std::uint32_t Editor::Case::first_line() const { return std::ranges::min(claims, {}, &Claim::line).line; }
+
+Editor::Editor(const Store& store, MemberId self, const Roster& roster, Day today)
+    : store_{store.read()},
+      listings_{table::listings(self)},
+      today_{today},
+      default_expiry_{default_expiry_of(today)},
+      has_listings_{has_rows(*store_, listings_)},
+      holds_any_back_{has_rows(*store_, table::held_back)} {
+  const auto& categories = roster.categories();
+  const auto named_default = std::ranges::find(categories, "default");
+  if (named_default != categories.end())
+    default_category_ = static_cast<std::uint8_t>(named_default - categories.begin());
+}
+
+void Editor::edit(Intent intent, const Batch& batch, std::span<const Claim> claims, Tally& tally) {
+  Case subject;
+  while (!claims.empty()) {
+    const Mark mark = claims.front().mark;
+    const auto end = std::ranges::find_if(claims, [&](const Claim& claim) { return claim.mark != mark; });
+    subject.claims = {claims.begin(), end};
+    subject.aliases = batch.aliases_of(mark);
+    claims = {end, claims.end()};
+    if (subject.claims.size() > 1) {
+      // One row makes a claim for each of its national IDs, and that is no repeat.
+      std::vector<std::uint32_t> lines;
+      for (const Claim& claim : subject.claims) lines.push_back(claim.line);
+      std::ranges::sort(lines);
+      tally.repeats += std::unique(lines.begin(), lines.end()) - lines.begin() - 1;
+    }
+    look_up(subject);
+    intent == Intent::remove ? withdraw(subject, tally) : list(intent, batch.epoch(), subject, tally);
+  }
+}
+
+void Editor::look_up(Case& subject) {
+  subject.rows.clear();
+  subject.live.reset();
+  if (!has_listings_) return;
+  const auto look = [&](Mark mark) {
+    const auto row = store_->get(listings_, mark);
+    if (!row) return;
+    subject.rows.push_back(mark);
+    Listing listing = Listing::from_row(*row);
+    if (listing.is_live(today_) && (!subject.live || listing.epoch > subject.live->epoch)) {
+      subject.live = std::move(listing);
+    }
+  };
+  look(subject.mark());
+  for (const Batch::Alias& alias : subject.aliases) look(alias.older);
+}
+
+void Editor::withdraw(const Case& subject, Tally& tally) {
+  const auto ask = [&](Mark mark) {
+    const bool has_row = std::ranges::find(subject.rows, mark) != subject.rows.end();
+    (has_row ? draft_.change.withdrawn : draft_.aside.not_listed).push_back(mark);
+  };
+  ask(subject.mark());
+  for (const Batch::Alias& alias : subject.aliases) ask(alias.older);
+  if (subject.live) {
+    ++tally.removed;
+  } else {
+    ++tally.not_listed;
+    keep_line(tally.not_listed_lines, subject.first_line());
+  }
+}
+
+bool Editor::is_held_back(const Case& subject) {
+  const auto is_held = [&](Mark mark) { return store_->get(table::held_back, mark).has_value(); };
+  return holds_any_back_ && !subject.live &&
+         (is_held(subject.mark()) || std::ranges::any_of(subject.aliases, is_held, &Batch::Alias::older));
+}
+
+// Each claim stands for the listing that it would make alone. Of those, the gravest category, the earliest
+// day listed and the latest expiry are kept.
+Listing Editor::combine(Intent intent, std::uint8_t epoch, const Case& subject) const {
+  const std::optional<Listing>& old = subject.live;
+  Listing next{.epoch = epoch,
+               .disputed = old && old->disputed,
+               .by_hand = intent == Intent::add || (old && old->by_hand),
+               .listed = last_day};
+  std::vector<Tag> tags;
+  for (const Claim& claim : subject.claims) {
+    std::uint8_t category = old ? old->category : default_category_;
+    Day listed = old ? old->listed : today_;
+    Day expires = old ? old->expires : default_expiry_;
+    if (claim.category != Claim::no_category) category = claim.category;
+    if (claim.listed != 0) listed = day_numbered(claim.listed);
+    if (claim.listed != 0 && !old) expires = default_expiry_of(listed);
+    if (claim.expires != 0) expires = day_numbered(claim.expires);
+    next.category = std::max(next.category, category);
+    next.listed = std::min({next.listed, listed, expires});
+    next.expires = std::max(next.expires, expires);
+    if (claim.has_tag) tags.push_back(claim.tag);
+  }
+  // Tags are keyed, so those of another epoch mean nothing in this one.
+  const bool keeps_tags = old && old->epoch == epoch && intent != Intent::replace;
+  if (keeps_tags || !tags.empty())
+    next.tags = merge_tags(std::move(tags), keeps_tags ? old->tags : next.tags);
+  return next;
+}
+
+void Editor::list(Intent intent, std::uint8_t epoch, const Case& subject, Tally& tally) {
+  const bool held_back = is_held_back(subject);
+  if (intent == Intent::replace && held_back) {
+    ++tally.held_back;
+    return keep_line(tally.held_back_lines, subject.first_line());
+  }
+  Listing next = combine(intent, epoch, subject);
+  if ((intent == Intent::replace && next.by_hand) || (next == subject.live && subject.rows.size() == 1)) {
+    ++tally.unchanged;
+    return;
+  }
+  if (!next.is_live(today_)) {
+    ++(subject.live ? tally.removed : tally.expired);
+    if (subject.live) std::ranges::copy(subject.rows, std::back_inserter(draft_.change.dropped));
+    return;
+  }
+  ++(subject.live ? tally.changed : tally.added);
+  draft_.change.listed.push_back({subject.mark(), std::move(next)});
+  std::ranges::remove_copy(subject.rows, std::back_inserter(draft_.change.dropped), subject.mark());
+  if (held_back) {
+    tally.relisted += intent == Intent::import ? 1 : 0;
+    for (const Batch::Alias& alias : subject.aliases) draft_.aside.released.push_back(alias.older);
+  }
+}
+
+void Editor::drop_imported(std::span<const Mark> marks, Tally& tally) {
+  for (const Mark mark : marks) {
+    const auto row = store_->get(listings_, mark);
+    if (!row || Listing::from_row(*row).by_hand) continue;
+    draft_.change.dropped.push_back(mark);
+    ++tally.removed;
+  }
+}
+
+Draft Editor::take() {
+  Change& change = draft_.change;
+  if (!std::ranges::is_sorted(change.listed, {}, &Entry::mark))
+    std::ranges::sort(change.listed, {}, &Entry::mark);
+  std::ranges::sort(change.withdrawn);
+  std::ranges::sort(change.dropped);
+  return std::exchange(draft_, {});
+}
+
+Editor::Leftovers Editor::leftovers(const Batch& batch) {
+  std::vector<Mark> older;
+  older.reserve(batch.aliases().size());
+  for (const Batch::Alias& alias : batch.aliases()) older.push_back(alias.older);
+  std::ranges::sort(older);
+
+  auto run = batch.runs().begin();
+  std::span<const Claim> claims;
+  const auto batch_has = [&](Mark mark) {
+    while (claims.empty() ? run != batch.runs().end() : claims.front().mark < mark) {
+      claims = claims.empty() ? std::span{*run++} : claims.subspan(1);
+    }
+    return (!claims.empty() && claims.front().mark == mark) || std::ranges::binary_search(older, mark);
+  };
+
+  Leftovers found;
+  store_->scan(listings_, 0, last_mark, [&](Mark mark, ByteView row) {
+    const Listing listing = Listing::from_row(row);
+    if (!listing.is_live(today_)) return true;
+    ++found.live_listings;
+    if (!listing.by_hand && !batch_has(mark)) found.marks.push_back(mark);
+    return true;
+  });
+  return found;
+}
+
+}  // namespace soden

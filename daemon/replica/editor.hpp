@@ -1,0 +1,67 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "daemon/replica/batch.hpp"
+#include "daemon/replica/replica.hpp"
+
+namespace soden {
+
+/// A change to this lender's list that is not yet published.
+struct Draft {
+  Change change;
+  Aside aside;
+};
+
+/// Works out what requests mean for this lender's list, as one snapshot has it. It writes nothing, so a dry
+/// run on any thread and the real thing on the writer's follow the same rules.
+class Editor {
+ public:
+  Editor(const Store& store, MemberId self, const Roster& roster, Day today);
+
+  /// Adds to the draft what `claims`, one of the batch's runs, call for. The draft must not yet touch their
+  /// marks or aliases.
+  void edit(Intent intent, const Batch& batch, std::span<const Claim> claims, Tally& tally);
+  /// Drops those of `marks` that are still imported listings.
+  void drop_imported(std::span<const Mark> marks, Tally& tally);
+  /// Returns the draft, in order, and starts another.
+  [[nodiscard]] Draft take();
+
+  struct Leftovers {
+    /// The live imported listings whose identifiers the batch lacks, ascending.
+    std::vector<Mark> marks;
+    std::uint64_t live_listings = 0;
+  };
+  [[nodiscard]] Leftovers leftovers(const Batch& batch);
+
+ private:
+  /// The claims on one identifier, and what the list has of it under any epoch's mark.
+  struct Case {
+    std::span<const Claim> claims;
+    std::span<const Batch::Alias> aliases;
+    /// The marks that have rows, and the newest live listing among them.
+    std::vector<Mark> rows;
+    std::optional<Listing> live;
+
+    [[nodiscard]] Mark mark() const { return claims.front().mark; }
+    [[nodiscard]] std::uint32_t first_line() const;
+  };
+
+  void look_up(Case& subject);
+  void withdraw(const Case& subject, Tally& tally);
+  void list(Intent intent, std::uint8_t epoch, const Case& subject, Tally& tally);
+  [[nodiscard]] Listing combine(Intent intent, std::uint8_t epoch, const Case& subject) const;
+  [[nodiscard]] bool is_held_back(const Case& subject);
+
+  std::unique_ptr<Snapshot> store_;
+  Table listings_;
+  Day today_;
+  Day default_expiry_;
+  std::uint8_t default_category_ = 0;
+  bool has_listings_;
+  bool holds_any_back_;
+  Draft draft_;
+};
+
+}  // namespace soden

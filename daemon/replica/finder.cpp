@@ -1,0 +1,154 @@
+#include "daemon/replica/finder.hpp"
+
+#include <algorithm>
+
+#include "daemon/replica/layout.hpp"
+#include "daemon/replica/listing.hpp"
+
+namespace soden {
+namespace {
+
+/// Enough for the cache misses to overlap, and few enough that searching again is cheap.
+constexpr std::size_t people_per_search = 64;
+
+/// One search, of a few people, under one view.
+class Search {
+ public:
+  /// With a snapshot, it reads every table in every epoch. Without, it opens one when the filters call for
+  /// it.
+  Search(const Store& store, std::unique_ptr<Snapshot> snapshot, const Finder::View& view, Day today)
+      : store_{store},
+        trust_filters_{!snapshot},
+        snapshot_{std::move(snapshot)},
+        view_{view},
+        today_{today} {}
+
+  void run(std::span<const Person> people, std::span<Matches> matches, Found& found) {
+    std::vector<MarkInput> inputs;
+    inputs.reserve(people.size());
+    for (const Person& person : people) {
+      for (const Identifier& identifier : person) {
+        inputs.push_back({static_cast<std::uint8_t>(identifier.kind), identifier.value});
+      }
+    }
+    found.changing_epoch |= view_.changing_epoch;
+    for (const std::uint8_t epoch : view_.epochs) found.unknown_marking |= !view_.markers.at(epoch);
+    for (std::size_t epoch = view_.markers.size(); epoch-- > 0;) {
+      const bool in_use = !trust_filters_ || std::ranges::find(view_.epochs, epoch) != view_.epochs.end();
+      if (in_use && view_.markers[epoch]) add_epoch(static_cast<std::uint8_t>(epoch), inputs);
+    }
+
+    std::size_t first = 0;
+    for (std::size_t index = 0; index < people.size(); ++index) {
+      matches[index].clear();
+      if (may_be_listed(first, people[index].size())) {
+        for (const auto& lender : view_.lenders) match(people[index], first, lender, matches[index]);
+      }
+      first += people[index].size();
+    }
+  }
+
+ private:
+  /// The marks of everyone's identifiers, in order.
+  struct Marked {
+    std::uint8_t epoch = 0;
+    std::vector<Mark> marks;
+  };
+  struct Hit {
+    std::size_t at = 0;  ///< The identifier's place in `Marked::marks`.
+    Kind kind = Kind::phone;
+    const Marked* marked = nullptr;
+    Listing listing;
+    bool same_person = false;
+  };
+
+  void add_epoch(std::uint8_t epoch, std::span<const MarkInput> inputs) {
+    Marked& marked = epochs_.emplace_back(Marked{epoch, std::vector<Mark>(inputs.size())});
+    view_.markers[epoch]->mark(inputs, marked.marks);
+    for (const Mark mark : marked.marks) view_.merged->prefetch(mark);
+  }
+
+  [[nodiscard]] bool may_be_listed(std::size_t first, std::size_t count) const {
+    for (const Marked& marked : epochs_) {
+      for (std::size_t at = first; at < first + count; ++at) {
+        if (!trust_filters_ || view_.merged->may_contain(marked.marks[at])) return true;
+      }
+    }
+    return false;
+  }
+
+  std::optional<Hit> look_up(std::size_t at, Kind kind, const Finder::View::Lender& lender) {
+    for (const Marked& marked : epochs_) {
+      if (trust_filters_ && !lender.filter->may_contain(marked.marks[at])) continue;
+      if (!snapshot_) snapshot_ = store_.read();
+      const auto row = snapshot_->get(table::listings(lender.id), marked.marks[at]);
+      if (!row) continue;
+      Listing listing = Listing::from_row(*row);
+      if (listing.epoch == marked.epoch && listing.is_live(today_))
+        return Hit{at, kind, &marked, std::move(listing)};
+    }
+    return std::nullopt;
+  }
+
+  void pair_up(std::vector<Hit>& hits) const {
+    for (Hit& national_id : hits) {
+      if (national_id.kind != Kind::national_id) continue;
+      for (Hit& other : hits) {
+        if (other.listing.tags.empty()) continue;
+        const std::vector<Mark>& marks = other.marked->marks;
+        const Tag tag = view_.markers[other.marked->epoch]->tag(marks[other.at], marks[national_id.at]);
+        if (std::ranges::binary_search(other.listing.tags, tag))
+          national_id.same_person = other.same_person = true;
+      }
+    }
+  }
+
+  void match(const Person& person, std::size_t first, const Finder::View::Lender& lender, Matches& matches) {
+    std::vector<Hit> hits;
+    for (auto identifier = person.begin(); identifier != person.end(); ++identifier) {
+      if (std::find(person.begin(), identifier, *identifier) != identifier) continue;
+      if (auto hit = look_up(first + (identifier - person.begin()), identifier->kind, lender)) {
+        hits.push_back(std::move(*hit));
+      }
+    }
+    pair_up(hits);
+    for (const Hit& hit : hits) {
+      matches.push_back({hit.kind, view_.roster->find(lender.id)->name,
+                         view_.roster->categories().at(hit.listing.category), hit.listing.listed,
+                         hit.listing.expires, hit.listing.disputed, hit.same_person});
+    }
+  }
+
+  const Store& store_;
+  bool trust_filters_;
+  std::unique_ptr<Snapshot> snapshot_;
+  const Finder::View& view_;
+  Day today_;
+  std::vector<Marked> epochs_;
+};
+
+}  // namespace
+
+Found Finder::find(std::span<const Person> people, Day today) const {
+  Found found{std::vector<Matches>(people.size())};
+  for (std::size_t first = 0; first < people.size(); first += people_per_search) {
+    const std::size_t count = std::min(people_per_search, people.size() - first);
+    const auto some = people.subspan(first, count);
+    const auto matches = std::span{found.matches}.subspan(first, count);
+
+    const std::uint64_t generation = generation_;
+    Search{store_, nullptr, *view(), today}.run(some, matches, found);
+    if (generation == generation_) continue;
+    // A view that stood throughout the opening of a snapshot knows every lender and epoch in it.
+    std::shared_ptr<const View> steady;
+    std::unique_ptr<Snapshot> snapshot;
+    do {
+      steady = view();
+      snapshot = store_.read();
+    } while (steady != view());
+    Search{store_, std::move(snapshot), *steady, today}.run(some, matches, found);
+  }
+  return found;
+}
+
+}  // namespace soden

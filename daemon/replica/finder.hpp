@@ -1,0 +1,64 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "daemon/replica/batch.hpp"
+#include "daemon/replica/match.hpp"
+#include "daemon/replica/sharded_filter.hpp"
+#include "daemon/replica/store.hpp"
+#include "keys/roster.hpp"
+
+namespace soden {
+
+struct Found {
+  std::vector<Matches> matches;
+  /// Some listings are of an epoch whose marks this node cannot compute.
+  bool unknown_marking = false;
+  /// Some list is between two epochs, and may for now hold an identifier under neither mark.
+  bool changing_epoch = false;
+};
+
+/// The reading side of the replica. Any number of threads may call `find` while one writes, and none waits.
+///
+/// The filters are not a snapshot. A listing can pass from one lender, or epoch, to another between two
+/// probes, and both would miss. So the writer calls `interrupt` before it commits a removal and again before
+/// it counts it out, and a search that sees that happen is made again from one snapshot of the tables, with
+/// no filter.
+class Finder {
+ public:
+  /// All else that a search needs. The writer replaces it before a commit that would outgrow it.
+  struct View {
+    struct Lender {
+      MemberId id = 0;
+      std::shared_ptr<const ShardedFilter::Shards> filter;
+    };
+
+    std::shared_ptr<const Roster> roster;
+    Markers markers;
+    /// Those in which some lender has listings, newest first.
+    std::vector<std::uint8_t> epochs;
+    std::shared_ptr<const ShardedFilter::Shards> merged;
+    /// Those that have listings and are not muted.
+    std::vector<Lender> lenders;
+    bool changing_epoch = false;
+  };
+
+  explicit Finder(const Store& store) : store_{store} {}
+
+  /// The live listings of each person's identifiers, every one confirmed against its full mark.
+  [[nodiscard]] Found find(std::span<const Person> people, Day today) const;
+  [[nodiscard]] std::shared_ptr<const View> view() const { return std::atomic_load(&view_); }
+
+  void publish(View view) { std::atomic_store(&view_, std::make_shared<const View>(std::move(view))); }
+  void interrupt() { ++generation_; }
+
+ private:
+  const Store& store_;
+  std::shared_ptr<const View> view_ = std::make_shared<const View>();
+  std::atomic<std::uint64_t> generation_ = 0;
+};
+
+}  // namespace soden

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "daemon/replica/account.hpp"
+#include "daemon/replica/change.hpp"
+#include "daemon/replica/store.hpp"
+
+namespace soden {
+
+/// What writes really did to a table, which is what the filters must follow. A mark can be in several lists.
+struct Effects {
+  std::vector<Mark> added;
+  std::vector<Mark> changed;
+  std::vector<Mark> removed;
+};
+
+/// Changes one lender's listings and feed within a transaction, keeping its account true.
+class ListWriter {
+ public:
+  ListWriter(Transaction& store, MemberId lender, Account& account)
+      : store_{store}, lender_{lender}, account_{account} {}
+
+  /// Applies and logs an update that fits the feed, and drops the updates that it makes needless.
+  void apply(const Update& update, const Change& change, Day today);
+
+  void put(Mark mark, ByteView row);
+  void erase(Mark mark);
+
+  [[nodiscard]] const Effects& effects() const { return effects_; }
+
+ private:
+  void erase_unless_listed(Mark first, Mark last, const std::vector<Entry>& listed);
+  void log(const Update& update, const Change& change, Day today);
+
+  Transaction& store_;
+  MemberId lender_;
+  Account& account_;
+  Effects effects_;
+};
+
+}  // namespace soden

@@ -1,0 +1,48 @@
+#include "daemon/replica/listing.hpp"
+
+#include <boost/endian/conversion.hpp>
+
+#include "daemon/replica/layout.hpp"
+
+namespace soden {
+namespace {
+
+constexpr std::size_t fixed_row_bytes = 6;
+constexpr std::uint8_t disputed_bit = 0x80;
+constexpr std::uint8_t by_hand_bit = 0x40;
+constexpr std::uint8_t category_bits = 0x3f;
+
+}  // namespace
+
+void Listing::to_row(Bytes& row) const {
+  row.resize(fixed_row_bytes + sizeof(Tag) * tags.size());
+  row[0] = static_cast<std::uint8_t>(category | (disputed ? disputed_bit : 0) | (by_hand ? by_hand_bit : 0));
+  row[1] = epoch;
+  boost::endian::store_little_u16(&row[2], number_of(listed));
+  boost::endian::store_little_u16(&row[4], number_of(expires));
+  for (std::size_t index = 0; index < tags.size(); ++index) {
+    boost::endian::store_little_u32(&row[fixed_row_bytes + sizeof(Tag) * index], tags[index]);
+  }
+}
+
+std::uint8_t Listing::epoch_of(ByteView row) {
+  if (row.size() < fixed_row_bytes || (row.size() - fixed_row_bytes) % sizeof(Tag) != 0) {
+    throw_damaged("a listing has the wrong length");
+  }
+  return row[1];
+}
+
+Listing Listing::from_row(ByteView row) {
+  Listing listing{.epoch = epoch_of(row),
+                  .category = static_cast<std::uint8_t>(row[0] & category_bits),
+                  .disputed = (row[0] & disputed_bit) != 0,
+                  .by_hand = (row[0] & by_hand_bit) != 0,
+                  .listed = day_numbered(boost::endian::load_little_u16(&row[2])),
+                  .expires = day_numbered(boost::endian::load_little_u16(&row[4]))};
+  for (std::size_t at = fixed_row_bytes; at < row.size(); at += sizeof(Tag)) {
+    listing.tags.push_back(boost::endian::load_little_u32(&row[at]));
+  }
+  return listing;
+}
+
+}  // namespace soden

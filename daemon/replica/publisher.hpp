@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "daemon/replica/editor.hpp"
+#include "net/context.hpp"
+
+namespace soden {
+
+/// Writes this lender's feed: its changes, its checkpoints and the purging of what has expired. Every update
+/// is committed before `on_published` sees it. Calls throw Error if the store or a limit refuses.
+class Publisher {
+ public:
+  Publisher(Replica& replica, const Context& context, std::function<void(const Update&)> on_published)
+      : replica_{replica}, context_{context}, on_published_{std::move(on_published)} {}
+
+  /// Publishes a draft in as many updates as its size takes, listings before removals.
+  void publish(const Draft& draft);
+
+  /// Whether the feed cannot go on from its head, but only by a checkpoint that members jump to: after a fork
+  /// is merged, or under a new key.
+  [[nodiscard]] bool owes_checkpoint() const;
+  /// Whether the feed is twice the list, or has held a removed mark for nearly as long as it may.
+  [[nodiscard]] bool wants_checkpoint() const;
+  [[nodiscard]] bool is_checkpointing() const { return own().feed.checkpoint.has_value(); }
+  /// Each writes one part. A checkpoint that a restart interrupts can be continued.
+  void begin_checkpoint();
+  void continue_checkpoint();
+
+  /// Drops the expired listings in the next slice of the list, which is gone through once a day. Returns true
+  /// if there are more slices today.
+  bool purge_some();
+
+ private:
+  [[nodiscard]] const Account& own() const { return replica_.account(context_.self); }
+  [[nodiscard]] std::uint32_t term() const {
+    return context_.roster().find(context_.self)->terms.back().since;
+  }
+  [[nodiscard]] bool is_light(const Change& change) const;
+  void publish_in_pieces(const Change& change, const Aside& aside);
+  void write_part(UpdateHeader header, Mark first);
+  void write(UpdateHeader header, const Change& change, ByteView plain, const Aside& aside);
+
+  Replica& replica_;
+  const Context& context_;
+  std::function<void(const Update&)> on_published_;
+  std::optional<Day> purged_on_;
+  Mark purge_from_ = 0;
+};
+
+}  // namespace soden

@@ -1,0 +1,318 @@
+#include "daemon/replica/replica.hpp"
+
+#include <algorithm>
+#include <bitset>
+
+#include <fmt/format.h>
+
+#include "daemon/identifiers/canonical.hpp"
+#include "daemon/replica/branch_merge.hpp"
+#include "daemon/replica/journal.hpp"
+#include "net/messages.hpp"
+
+namespace soden {
+namespace {
+
+/// Small updates share a commit up to about this many entries, each of which may dirty a page.
+constexpr std::size_t entries_per_commit = 4096;
+
+std::uint64_t key_of(NoteKey key) {
+  return std::uint64_t{key.author} << 16 | static_cast<std::uint16_t>(key.topic);
+}
+
+std::bitset<256> epochs_of(const Account& account) {
+  std::bitset<256> epochs;
+  const auto& rows = account.contents.rows_by_epoch;
+  for (std::size_t epoch = 0; epoch < rows.size(); ++epoch) epochs[epoch] = rows[epoch] != 0;
+  return epochs;
+}
+
+void clear_lender(Transaction& store, MemberId lender) {
+  store.clear(table::listings(lender));
+  store.clear(table::feed(lender));
+  store.erase(table::accounts, lender);
+}
+
+}  // namespace
+
+Replica::Replica(Store& store, const Identity& identity, const TimeSource& time, Options options)
+    : store_{store},
+      identity_{identity},
+      time_{time},
+      options_{options},
+      filters_{options.shard_bits},
+      finder_{store} {
+  prepare_store(store_);
+  roster_ = std::make_shared<const Roster>(load_roster(store_));
+  learn_keys();
+  const auto snapshot = store_.read();
+  local_ = LocalState::load(*snapshot);
+  snapshot->scan(table::accounts, 0, last_key, [&](std::uint64_t lender, ByteView record) {
+    if (lender > max_member_id || roster_->find(static_cast<MemberId>(lender)) == nullptr) {
+      throw_damaged("it has the list of a lender that its roster lacks");
+    }
+    accounts_[static_cast<MemberId>(lender)] = Account::decode(record);
+    return true;
+  });
+  filters_.load(*snapshot, accounts_);
+  publish_view();
+}
+
+MemberId Replica::self() const { return roster_->find(identity_.public_key())->id; }
+
+const Account& Replica::account(MemberId lender) const {
+  static const Account empty;
+  const auto found = accounts_.find(lender);
+  return found == accounts_.end() ? empty : found->second;
+}
+
+void Replica::learn_keys() {
+  keyring_.learn(*roster_, identity_);
+  markers_.clear();
+  for (const Marking& marking : roster_->markings()) {
+    const SecretKey* key = keyring_.mark_key(marking.epoch);
+    // Identifiers reach the replica in this release's forms, as read in the newest epoch's region.
+    const bool computable = key != nullptr && marking.canonical_version == canonical_version &&
+                            marking.region == roster_->markings().back().region;
+    markers_.push_back(computable ? make_marker(marking, *key) : nullptr);
+  }
+}
+
+void Replica::publish_view(const Account* coming) {
+  Finder::View view{.roster = roster_, .markers = markers_, .merged = filters_.merged().shards()};
+  std::bitset<256> epochs;
+  const auto include = [&](const Account& account) {
+    epochs |= epochs_of(account);
+    view.changing_epoch |= account.changing_epoch;
+  };
+  if (coming != nullptr) include(*coming);
+  for (const auto& [lender, filter] : filters_.by_lender()) {
+    if (std::ranges::find(local_.muted, lender) != local_.muted.end()) continue;
+    view.lenders.push_back({lender, filter.shards()});
+    include(account(lender));
+  }
+  for (std::size_t epoch = markers_.size(); epoch-- > 0;) {
+    if (epochs[epoch]) view.epochs.push_back(static_cast<std::uint8_t>(epoch));
+  }
+  finder_.publish(std::move(view));
+}
+
+template <class Work>
+void Replica::transact(const Work& work) {
+  try {
+    work(*store_.write());
+    write_failure_.clear();
+  } catch (const Error& error) {
+    if (error.code().starts_with("store_")) write_failure_ = error.what();
+    throw;
+  }
+}
+
+void Replica::commit(Transaction& transaction, MemberId lender, Account next, const Effects& effects) {
+  const Account& before = account(lender);
+  const bool had_older_epochs = epochs_of(before).reset(roster_->markings().size() - 1).any();
+  next.changing_epoch = next.feed.partial && lender != self() && (before.changing_epoch || had_older_epochs);
+  transaction.put(table::accounts, lender, next.encode());
+
+  const bool reshapes = epochs_of(next) != epochs_of(before) || next.changing_epoch != before.changing_epoch;
+  if (filters_.count_in(lender, effects.added) || reshapes) publish_view(&next);
+  if (!effects.removed.empty()) finder_.interrupt();
+  try {
+    transaction.commit();
+  } catch (...) {
+    filters_.count_out(lender, effects.added);
+    publish_view();
+    throw;
+  }
+  accounts_[lender] = std::move(next);
+  if (!effects.removed.empty()) finder_.interrupt();
+  filters_.count_out(lender, effects.removed);
+  if (filters_.maintain(store_) || reshapes) publish_view();
+}
+
+bool Replica::maintain() {
+  if (!filters_.maintain(store_)) return false;
+  publish_view();
+  return true;
+}
+
+void Replica::check_limits(const Account& before, const Account& after) const {
+  const Limits& limits = options_.limits;
+  if (after.contents.rows() > std::max(limits.listings, before.contents.rows())) {
+    throw Error{"limit_exceeded",
+                fmt::format("the list would pass the limit of {} listings", limits.listings),
+                "raise `limits.listings` in soden.toml if that is expected"};
+  }
+  if (after.log.bytes > std::max(limits.feed_bytes(), before.log.bytes)) {
+    throw Error{"limit_exceeded",
+                fmt::format("the feed would pass the limit of {} bytes", limits.feed_bytes()),
+                "its lender must write a checkpoint, or raise `limits.listings` in soden.toml"};
+  }
+}
+
+void Replica::apply(std::span<const Update> updates) {
+  while (!updates.empty()) {
+    const MemberId lender = updates.front().header().lender;
+    transact([&](Transaction& transaction) {
+      Account next = account(lender);
+      ListWriter writer{transaction, lender, next};
+      for (std::size_t entries = 0; !updates.empty() && entries < entries_per_commit;
+           updates = updates.subspan(1)) {
+        const Change change = Change::open(updates.front(), *roster_, keyring_);
+        writer.apply(updates.front(), change, today());
+        entries += change.size();
+      }
+      check_limits(account(lender), next);
+      commit(transaction, lender, next, writer.effects());
+    });
+  }
+}
+
+void Replica::apply_own(const Update& update, const Change& change, const Aside& aside) {
+  transact([&](Transaction& transaction) {
+    Account next = account(self());
+    ListWriter writer{transaction, self(), next};
+    writer.apply(update, change, today());
+    if (!writer.effects().added.empty()) check_limits(account(self()), next);
+
+    if (has_rows(transaction, table::held_back)) {
+      for (const Mark mark : writer.effects().added) transaction.erase(table::held_back, mark);
+      for (const Mark mark : aside.released) transaction.erase(table::held_back, mark);
+    }
+    for (const Mark mark : change.withdrawn) transaction.put(table::held_back, mark, {});
+    journal::record(transaction, update.header().seq, update.head(), writer.effects(), aside.not_listed);
+    commit(transaction, self(), next, writer.effects());
+  });
+}
+
+void Replica::extend_branch(std::span<const Update> updates) {
+  transact([&](Transaction& transaction) {
+    Account next = branch_;
+    if (next.feed.head.seq == 0) clear_lender(transaction, table::branch);
+    ListWriter writer{transaction, table::branch, next};
+    for (const Update& update : updates) {
+      const Change change = Change::open(update, *roster_, keyring_);
+      writer.apply(update, change, today());
+      if (feed(self()).covers(update.head())) continue;
+      for (const Mark mark : change.withdrawn) transaction.put(table::held_back, mark, {});
+    }
+    transaction.commit();
+    branch_ = next;
+  });
+}
+
+// The rows stay until the next branch begins or `tidy` finds them, so this cannot fail.
+void Replica::drop_branch() { branch_ = {}; }
+
+void Replica::merge_branch() {
+  transact([&](Transaction& transaction) {
+    Account next = account(self());
+    const Effects effects = merge_branch_into(transaction, self(), next, branch_);
+    clear_lender(transaction, table::branch);
+    commit(transaction, self(), next, effects);
+  });
+  drop_branch();
+}
+
+void Replica::overrule(const std::vector<Head>& heads) {
+  transact([&](Transaction& transaction) {
+    Account next = account(self());
+    std::vector<Coverage> others;
+    others.reserve(heads.size());
+    for (const Head& head : heads) others.push_back({head.incarnation, head.seq});
+    supersede(next, others);
+    commit(transaction, self(), next, {});
+  });
+}
+
+void Replica::tidy(std::uint64_t confirmed) {
+  const std::uint64_t max_bytes = (64 << 20) + 16 * account(self()).contents.rows();
+  bool abandoned_branch = false;
+  {
+    const auto snapshot = store_.read();
+    if (branch_.feed.head.seq == 0) abandoned_branch = has_rows(*snapshot, table::feed(table::branch));
+    if (!abandoned_branch && !journal::can_trim(*snapshot, confirmed, max_bytes)) return;
+  }
+  transact([&](Transaction& transaction) {
+    journal::trim(transaction, confirmed, max_bytes);
+    if (abandoned_branch) clear_lender(transaction, table::branch);
+    transaction.commit();
+  });
+}
+
+void Replica::adopt(Roster longer) {
+  std::vector<MemberId> removed;
+  for (const auto& [id, member] : roster_->members()) {
+    if (longer.find(id) == nullptr) removed.push_back(id);
+  }
+  transact([&](Transaction& transaction) {
+    for (std::uint32_t number = roster_->size(); number < longer.size(); ++number) {
+      transaction.put(table::roster, number, longer.encoded(number));
+    }
+    for (const MemberId id : removed) {
+      clear_lender(transaction, id);
+      for (const Topic topic : {Topic::address, Topic::council})
+        transaction.erase(table::notes, key_of({id, topic}));
+    }
+    finder_.interrupt();
+    transaction.commit();
+  });
+  roster_ = std::make_shared<const Roster>(std::move(longer));
+  learn_keys();
+  for (const MemberId id : removed) {
+    accounts_.erase(id);
+    filters_.forget(id);
+  }
+  publish_view();
+  finder_.interrupt();
+}
+
+std::vector<Bytes> Replica::updates(MemberId lender, std::uint64_t from, std::size_t max_bytes) const {
+  std::vector<Bytes> found;
+  if (!accounts_.contains(lender)) return found;
+  std::size_t bytes = 0;
+  store_.read()->scan(table::feed(lender), from, last_key, [&](std::uint64_t, ByteView update) {
+    found.push_back(copy_of(update));
+    bytes += update.size();
+    return bytes < max_bytes && found.size() < max_updates_per_reply;
+  });
+  return found;
+}
+
+std::vector<Note> Replica::saved_notes() const {
+  std::vector<Note> notes;
+  store_.read()->scan(table::notes, 0, last_key, [&](std::uint64_t, ByteView record) {
+    if (auto note = read_stored([&] { return Note::verify(record, *roster_); }))
+      notes.push_back(std::move(*note));
+    return true;
+  });
+  return notes;
+}
+
+void Replica::save(const Note& note) {
+  transact([&](Transaction& transaction) {
+    transaction.put(table::notes, key_of(note.key), note.encoded);
+    transaction.commit();
+  });
+}
+
+void Replica::set_local(LocalState local) {
+  transact([&](Transaction& transaction) {
+    local.save(transaction);
+    transaction.commit();
+  });
+  local_ = std::move(local);
+  publish_view();
+}
+
+std::string Replica::content_hash() const {
+  std::string lists;
+  for (const auto& [lender, account] : accounts_) {
+    const Contents& contents = account.contents;
+    if (contents.rows() == 0) continue;
+    lists += fmt::format("{} {} {} {}\n", lender, contents.rows(), contents.digest[0], contents.digest[1]);
+  }
+  return hex_of(hash_of(bytes_of(lists))).substr(0, 32);
+}
+
+}  // namespace soden

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "daemon/replica/filters.hpp"
+#include "daemon/replica/finder.hpp"
+#include "daemon/replica/layout.hpp"
+#include "daemon/replica/limits.hpp"
+#include "daemon/replica/list_writer.hpp"
+#include "net/ledger.hpp"
+
+namespace soden {
+
+/// What goes with a change to this lender's list, and is not published.
+struct Aside {
+  /// Marks that it was asked to withdraw and did not hold. Another branch of its feed may.
+  std::vector<Mark> not_listed;
+  /// Older epochs' marks of identifiers that are being listed, which need holding back no longer.
+  std::vector<Mark> released;
+};
+
+/// A node's copy of every lender's list: the tables and feeds in a store, and the filters in memory.
+///
+/// One thread calls everything but `finder`. A mark is counted into the filters before the commit that lists
+/// it and out after the commit that removes it, so the filters hold at least what any snapshot does.
+class Replica final : public Ledger {
+ public:
+  struct Options {
+    Limits limits;
+    /// Simulations of many small nodes use fewer.
+    unsigned shard_bits = 8;
+  };
+
+  /// Loads the store and builds the filters. Throws Error if the store is damaged or of a newer format.
+  Replica(Store& store, const Identity& identity, const TimeSource& time, Options options);
+
+  /// Safe on any thread.
+  [[nodiscard]] const Finder& finder() const { return finder_; }
+  [[nodiscard]] const Store& store() const { return store_; }
+
+  [[nodiscard]] const Roster& roster() const override { return *roster_; }
+  [[nodiscard]] const Keyring& keyring() const override { return keyring_; }
+  void adopt(Roster longer) override;
+  [[nodiscard]] bool caught_up() const override { return !local_.catching_up; }
+  [[nodiscard]] const Feed& feed(MemberId lender) const override { return account(lender).feed; }
+  [[nodiscard]] std::vector<Bytes> updates(MemberId lender, std::uint64_t from,
+                                           std::size_t max_bytes) const override;
+  void apply(std::span<const Update> updates) override;
+  [[nodiscard]] const Feed& branch() const override { return branch_.feed; }
+  void extend_branch(std::span<const Update> updates) override;
+  void drop_branch() override;
+  void merge_branch() override;
+  [[nodiscard]] std::vector<Note> saved_notes() const override;
+  void save(const Note& note) override;
+
+  /// Commits this lender's next update, whose plaintext is `change`.
+  void apply_own(const Update& update, const Change& change, const Aside& aside);
+  /// Has this lender's feed owe a checkpoint that overrules these heads, unseen.
+  void overrule(const std::vector<Head>& heads);
+  /// Forgets how this lender's updates up to `confirmed`, which every member holds, came about, and
+  /// any branch that was abandoned.
+  void tidy(std::uint64_t confirmed);
+  /// Resizes filters where they need it. Returns true if there may be more to do.
+  bool maintain();
+
+  [[nodiscard]] const LocalState& local() const { return local_; }
+  void set_local(LocalState local);
+
+  [[nodiscard]] const Account& account(MemberId lender) const;
+  /// Covers every stored row, so equal hashes mean equal lists.
+  [[nodiscard]] std::string content_hash() const;
+  [[nodiscard]] std::uint64_t filter_bytes() const { return filters_.memory_bytes(); }
+  [[nodiscard]] const Limits& limits() const { return options_.limits; }
+  /// Why the last attempt to write failed. Empty if it did not.
+  [[nodiscard]] const std::string& write_failure() const { return write_failure_; }
+
+ private:
+  /// Runs `work` on a new transaction, which it must commit, and keeps `write_failure` true.
+  template <class Work>
+  void transact(const Work& work);
+  /// Commits a change to one lender's list, moving the filters and the finder's view in step with it.
+  void commit(Transaction& transaction, MemberId lender, Account next, const Effects& effects);
+  void check_limits(const Account& before, const Account& after) const;
+  void learn_keys();
+  /// `coming` is an account about to be committed, for which the view must be ready too.
+  void publish_view(const Account* coming = nullptr);
+  [[nodiscard]] MemberId self() const;
+  [[nodiscard]] Day today() const { return day_of(time_.wall()); }
+
+  Store& store_;
+  const Identity& identity_;
+  const TimeSource& time_;
+  Options options_;
+  std::shared_ptr<const Roster> roster_;
+  Keyring keyring_;
+  Markers markers_;
+  LocalState local_;
+  std::map<MemberId, Account> accounts_;
+  Account branch_;
+  Filters filters_;
+  Finder finder_;
+  std::string write_failure_;
+};
+
+}  // namespace soden

@@ -1,0 +1,91 @@
+#include "daemon/replica/sharded_filter.hpp"
+
+#include <algorithm>
+
+#include "filter/sizing.hpp"
+
+namespace soden {
+namespace {
+
+constexpr std::uint64_t least_capacity = 24;
+
+/// Memory at worst exceeds need by this much, and each mark is inserted about four times as a list grows.
+std::uint64_t capacity_for(std::uint64_t marks) { return least_capacity + marks + marks * 3 / 10; }
+
+}  // namespace
+
+ShardedFilter::ShardedFilter(unsigned shard_bits, double false_positive_rate)
+    : false_positive_rate_{false_positive_rate},
+      loads_(std::size_t{1} << shard_bits, Load{.capacity = least_capacity}) {
+  auto shards = std::make_shared<Shards>();
+  shards->bits_ = static_cast<int>(shard_bits);
+  const filter::Geometry geometry = filter::geometry_for(least_capacity, false_positive_rate);
+  std::generate_n(std::back_inserter(shards->filters_), loads_.size(),
+                  [&] { return std::make_shared<filter::Mcbf>(geometry); });
+  shards_ = std::move(shards);
+}
+
+/// Calls `count` for each stretch of marks that share a shard, with the marks as that shard knows them.
+template <class Count>
+void ShardedFilter::for_each_run(std::span<const Mark> marks, const Count& count) {
+  std::vector<std::uint64_t> run;
+  for (auto mark = marks.begin(); mark != marks.end();) {
+    const std::size_t shard = shards_->index_of(*mark);
+    run.clear();
+    for (; mark != marks.end() && shards_->index_of(*mark) == shard; ++mark)
+      run.push_back(shards_->within(*mark));
+    count(*shards_->filters_[shard], loads_[shard], run);
+  }
+}
+
+void ShardedFilter::add(std::span<const Mark> marks) {
+  for_each_run(marks, [](filter::Mcbf& shard, Load& load, std::span<const std::uint64_t> run) {
+    shard.add(run);
+    load.marks += run.size();
+  });
+}
+
+void ShardedFilter::remove(std::span<const Mark> marks) {
+  for_each_run(marks, [](filter::Mcbf& shard, Load& load, std::span<const std::uint64_t> run) {
+    shard.remove(run);
+    load.marks -= run.size();
+  });
+}
+
+Mark ShardedFilter::first_mark_of(std::size_t shard) const { return std::rotr(Mark{shard}, shards_->bits_); }
+
+Mark ShardedFilter::last_mark_of(std::size_t shard) const {
+  return first_mark_of(shard) | last_mark >> shards_->bits_;
+}
+
+std::vector<std::size_t> ShardedFilter::shards_to_rebuild() const {
+  std::vector<std::size_t> due;
+  for (std::size_t shard = 0; shard < loads_.size(); ++shard) {
+    const Load& load = loads_[shard];
+    if (load.stale || load.marks > load.capacity || load.capacity > 2 * capacity_for(load.marks))
+      due.push_back(shard);
+  }
+  return due;
+}
+
+void ShardedFilter::mark_stale() {
+  for (Load& load : loads_) load.stale = true;
+}
+
+void ShardedFilter::rebuild(std::size_t shard, std::span<const Mark> marks) {
+  const std::uint64_t capacity = capacity_for(marks.size());
+  auto next = std::make_shared<Shards>(*shards_);
+  next->filters_[shard] =
+      std::make_shared<filter::Mcbf>(filter::geometry_for(capacity, false_positive_rate_));
+  shards_ = std::move(next);
+  loads_[shard] = {.capacity = capacity};
+  add(marks);
+}
+
+std::uint64_t ShardedFilter::memory_bytes() const {
+  std::uint64_t bytes = 0;
+  for (const auto& shard : shards_->filters_) bytes += shard->memory_bytes();
+  return bytes;
+}
+
+}  // namespace soden
