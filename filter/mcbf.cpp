@@ -62,7 +62,7 @@ struct Mcbf::Writer {
     std::memcpy(&block.plane[3].words[word], &sliced.eights, sizeof(Bits));
 
     const Bits any = sliced.ones | sliced.twos | sliced.fours | sliced.eights;
-    std::uint64_t words[sizeof(Bits) / sizeof(Placement::hash)];
+    std::uint64_t words[sizeof(Bits) / 8];
     std::memcpy(words, &any, sizeof(Bits));
 #pragma GCC unroll 4
     for (const std::uint64_t bits : words) {

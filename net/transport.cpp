@@ -308,6 +308,7 @@ class Transport::Impl final : public Connection::Owner, public std::enable_share
 Transport::Transport(boost::asio::io_context& io, const Identity& identity, TransportOptions options)
     : impl_{std::make_shared<Impl>(io, identity, std::move(options))} {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): stopping can fail only to allocate.
 Transport::~Transport() { impl_->stop(); }
 
 void Transport::start(WireEvents& events, const std::optional<std::string>& listen) {

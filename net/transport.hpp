@@ -40,7 +40,7 @@ class Transport final : public Wire {
  public:
   /// `io` must outlive the transport. Throws Error `tls_unavailable`.
   Transport(boost::asio::io_context& io, const Identity& identity, TransportOptions options = {});
-  ~Transport() override;
+  ~Transport() override;  // NOLINT(bugprone-exception-escape)
   Transport(const Transport&) = delete;
   Transport& operator=(const Transport&) = delete;
 

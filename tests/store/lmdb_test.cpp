@@ -144,17 +144,18 @@ BOOST_AUTO_TEST_CASE(a_file_cut_short_or_overwritten_is_reported_and_left_as_it_
 }
 
 BOOST_AUTO_TEST_CASE(a_file_whose_last_pages_were_freed_unwritten_is_not_taken_for_cut_short) {
-  for (std::uint64_t round = 1; round <= 30; ++round) {
-    {
-      const auto store = open();
-      const auto transaction = store->write();
-      transaction->put(some_table, round, {});
-      for (std::uint64_t key = 0; key < round * 100; ++key) transaction->put(other_table, key, Bytes(1500));
-      for (std::uint64_t key = 0; key < round * 100; ++key) transaction->erase(other_table, key);
-      transaction->commit();
-    }
-    BOOST_TEST(contents_of(*open())[some_table].size() == round);
+  constexpr std::size_t large = 8 << 20;
+  {
+    const auto store = open();
+    fill(*store, 20'000);
+    for (int i = 0; i < 5; ++i) commit_row(*store, other_table, 0, "so that there are pages to reuse");
+    const auto transaction = store->write();
+    transaction->put(other_table, 1, Bytes(large));
+    transaction->erase(other_table, 1);
+    transaction->commit();
   }
+  BOOST_REQUIRE(fs::file_size(data) < large);
+  BOOST_TEST(contents_of(*open())[some_table].size() == 20'000U);
 }
 
 BOOST_AUTO_TEST_CASE(a_full_disk_fails_the_commit_and_the_store_works_again_once_there_is_room) {
