@@ -1,0 +1,130 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "daemon/node/answer.hpp"
+#include "net/context.hpp"
+
+namespace soden::sim {
+
+inline constexpr std::size_t max_nodes = 1000;
+
+/// Which pairs of nodes the network lets connect. Within that, nodes choose their links as the daemon does.
+enum class Topology {
+  open,  ///< Any pair.
+  ring,  ///< Each node and the next, and the last and the first.
+  line,  ///< Each node and the next.
+  star,  ///< Only the first node can be dialled.
+};
+
+/// How small updates spread. All but `soden` are there to be compared with it.
+enum class Protocol {
+  soden,
+  no_labels,    ///< The tree, without trace labels.
+  labels_only,  ///< Flooding, with trace labels.
+  flooding,
+  timed,  ///< No pushing: every 200 ms each node tells three random neighbours what it holds.
+};
+
+struct Fault {
+  enum class Kind {
+    // These last for `lasts`.
+    partition,   ///< Nothing passes between `nodes` and the rest.
+    one_way,     ///< Nothing that `nodes` send reaches the rest.
+    stall,       ///< Each of their links freezes, and thaws at a random time within `lasts`.
+    crash,       ///< They die on a random side of one of their next commits, or a second later at most.
+    full_disk,   ///< Their commits fail.
+    skew,        ///< Their clocks are off by `offset`.
+    clone,       ///< A copy of each one's folder runs too, and takes some of its writes. Then it is deleted.
+    forge,       ///< They alter what they relay, and sign updates in others' names.
+    replay,      ///< They send old messages again.
+    equivocate,  ///< They give different neighbours different updates under one number, and in the end checkpoint.
+    withhold,    ///< They announce others' updates and notes, and do not deliver them.
+    // These happen once.
+    reset,       ///< Their links are reset.
+    backup,      ///< Each takes the backup that a later `restore` uses. One is also taken at time zero.
+    restore,     ///< Each loses its disk, and starts from its last backup.
+    lose_store,  ///< Each loses its disk, and starts from its key alone.
+    checkpoint,
+    import,  ///< Each imports `count` new listings.
+    leap,    ///< Every clock moves on by `offset`, as in a long quiet spell. Takes no `nodes`.
+    // Operators keep voting for these until they pass.
+    join,  ///< `count` new nodes ask to be admitted, and are numbered after the rest. Takes no `nodes`.
+    remove,
+    replace_key,  ///< Each loses its disk and its key, and comes back with a new key.
+    rotate_data_key,
+    rotate_mark_key,
+  };
+  /// In the order of `Kind`.
+  static constexpr std::array<std::string_view, 23> names{
+      "partition", "one_way", "stall", "crash", "full_disk", "skew", "clone", "forge", "replay", "equivocate",
+      "withhold", "reset", "backup", "restore", "lose_store", "checkpoint", "import", "leap", "join", "remove",
+      "replace_key", "rotate_data_key", "rotate_mark_key"};
+
+  Duration at{};
+  Kind kind = Kind::partition;
+  /// Indexes from 0. Node 0 is named lender1. One that does not exist yet is passed over.
+  std::vector<std::size_t> nodes;
+  /// Cut short by the end of the run, when everything heals.
+  Duration lasts = 10s;
+  Duration offset{};
+  std::size_t count = 1;
+
+  [[nodiscard]] std::string_view name() const { return names.at(static_cast<std::size_t>(kind)); }
+  [[nodiscard]] bool is_lasting() const { return kind <= Kind::withhold; }
+};
+
+/// The same for every link, each way. Links are TCP, so loss shows as delay and holds up what follows.
+struct LinkModel {
+  Duration latency = 50ms;
+  /// Up to this much is added to each frame's latency.
+  Duration jitter = 5ms;
+  double bytes_per_second = 12'500'000;
+  /// For each packet.
+  double loss = 0;
+};
+
+struct Workload {
+  /// Single additions and withdrawals, in the whole consortium, at random times.
+  double writes_per_second = 2;
+  /// The share of them that withdraw.
+  double withdrawals = 0.3;
+  /// The share of additions that expire at the end of the day.
+  double short_lived = 0;
+  /// How many phone numbers they choose from. Fewer make lenders list the same people.
+  std::size_t people = 1000;
+  /// Only the first so many nodes write. 0 means all.
+  std::size_t writers = 0;
+  /// Each asks a random node about a few people, and compares its answers with the model.
+  double checks_per_second = 10;
+};
+
+/// A run has three parts: a warm-up before time zero, in which links form; `duration` of workload and faults;
+/// and then, with every fault healed, up to `patience` for all members to agree.
+struct Scenario {
+  std::string name = "default";
+  /// For reports.
+  std::string description;
+  std::uint64_t seed = 1;
+
+  std::size_t nodes = 5;
+  /// The last so many nodes cannot be dialled. Less than `nodes`.
+  std::size_t outbound_only = 0;
+  Topology topology = Topology::open;
+  LinkModel link;
+  Protocol protocol = Protocol::soden;
+  /// Of these, a scenario sets `chords`, `graft_delay` and `max_push_bytes`.
+  GossipOptions tuning;
+  Freshness freshness;
+
+  Workload workload;
+  std::vector<Fault> faults;
+  Duration warm_up = 10s;
+  Duration duration = 60s;
+  Duration patience = 120s;
+};
+
+}  // namespace soden::sim
