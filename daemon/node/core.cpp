@@ -27,7 +27,8 @@ Core::Core(const World& world, const Identity& identity, Settings settings, Tuni
       replica_{world.store, identity, world.time, {settings_.limits, tuning.shard_bits}},
       gossip_{{identity, world.time, world.random, world.wire, replica_,
                with_settings(std::move(tuning.gossip), settings_), world.log}},
-      publisher_{replica_, gossip_.context(), [this](const Update& update) { gossip_.published(update); }} {}
+      publisher_{replica_, gossip_.context(), tuning.rows_per_part,
+                 [this](const Update& update) { gossip_.published(update); }} {}
 
 Duration Core::next_tick() const { return std::min(gossip_.next_tick(), next_chores_); }
 

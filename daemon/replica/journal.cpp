@@ -77,13 +77,24 @@ std::optional<Divergence> divergence_from(Snapshot& store, const Feed& branch) {
   Divergence divergence;
   store.scan(table::journal, 0, last_key, [&](std::uint64_t, ByteView entry) {
     read_entry(entry, [&](auto in) {
-      if (branch.covers(codec::read(in.getHead()))) return;
-      append_decoded(in.getAdded(), divergence.added);
-      append_decoded(in.getTouched(), divergence.touched);
+      std::vector<Mark> added;
+      std::vector<Mark> touched;
+      append_decoded(in.getAdded(), added);
+      append_decoded(in.getTouched(), touched);
+      touched.insert(touched.end(), added.begin(), added.end());
+      if (!branch.covers(codec::read(in.getHead()))) {
+        divergence.added.insert(divergence.added.end(), added.begin(), added.end());
+        divergence.touched.insert(divergence.touched.end(), touched.begin(), touched.end());
+      } else if (!divergence.touched.empty()) {
+        // An earlier merge gave these marks that branch's state, in place of whatever this node had done.
+        make_set(touched);
+        const auto overridden = [&](Mark mark) { return std::ranges::binary_search(touched, mark); };
+        std::erase_if(divergence.added, overridden);
+        std::erase_if(divergence.touched, overridden);
+      }
     });
     return true;
   });
-  divergence.touched.insert(divergence.touched.end(), divergence.added.begin(), divergence.added.end());
   make_set(divergence.added);
   make_set(divergence.touched);
   return divergence;

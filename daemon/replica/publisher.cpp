@@ -5,7 +5,6 @@
 namespace soden {
 namespace {
 
-constexpr std::size_t rows_per_part = 1 << 17;
 constexpr std::size_t rows_per_purge = 1 << 18;
 
 /// An update's signature and header take about as many bytes as this many entries.
@@ -127,7 +126,7 @@ void Publisher::write_part(UpdateHeader header, Mark first) {
   std::optional<Mark> first_left_out;
   replica_.store().read()->scan(table::listings(context_.self), first, last_mark,
                                 [&](Mark mark, ByteView row) {
-                                  if (change.listed.size() == rows_per_part) first_left_out = mark;
+                                  if (change.listed.size() == rows_per_part_) first_left_out = mark;
                                   if (!first_left_out)
                                     change.listed.push_back({mark, Listing::from_row(row)});
                                   return !first_left_out;

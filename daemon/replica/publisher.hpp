@@ -12,8 +12,13 @@ namespace soden {
 /// is committed before `on_published` sees it. Calls throw Error if the store or a limit refuses.
 class Publisher {
  public:
-  Publisher(Replica& replica, const Context& context, std::function<void(const Update&)> on_published)
-      : replica_{replica}, context_{context}, on_published_{std::move(on_published)} {}
+  /// A part of a checkpoint has up to `rows_per_part` listings, or as many as fit an update.
+  Publisher(Replica& replica, const Context& context, std::size_t rows_per_part,
+            std::function<void(const Update&)> on_published)
+      : replica_{replica},
+        context_{context},
+        rows_per_part_{rows_per_part},
+        on_published_{std::move(on_published)} {}
 
   /// Publishes a draft in as many updates as its size takes, listings before removals.
   void publish(const Draft& draft);
@@ -44,6 +49,7 @@ class Publisher {
 
   Replica& replica_;
   const Context& context_;
+  std::size_t rows_per_part_;
   std::function<void(const Update&)> on_published_;
   std::optional<Day> purged_on_;
   Mark purge_from_ = 0;

@@ -41,7 +41,8 @@ struct Fault {
     clone,       ///< A copy of each one's folder runs too, and takes some of its writes. Then it is deleted.
     forge,       ///< They alter what they relay, and sign updates in others' names.
     replay,      ///< They send old messages again.
-    equivocate,  ///< They give different neighbours different updates under one number, and in the end checkpoint.
+    equivocate,  ///< They give different neighbours different updates under one number, and in the end
+                 ///< checkpoint.
     withhold,    ///< They announce others' updates and notes, and do not deliver them.
     // These happen once.
     reset,       ///< Their links are reset.
@@ -60,9 +61,10 @@ struct Fault {
   };
   /// In the order of `Kind`.
   static constexpr std::array<std::string_view, 23> names{
-      "partition", "one_way", "stall", "crash", "full_disk", "skew", "clone", "forge", "replay", "equivocate",
-      "withhold", "reset", "backup", "restore", "lose_store", "checkpoint", "import", "leap", "join", "remove",
-      "replace_key", "rotate_data_key", "rotate_mark_key"};
+      "partition", "one_way", "stall",       "crash",           "full_disk",      "skew",
+      "clone",     "forge",   "replay",      "equivocate",      "withhold",       "reset",
+      "backup",    "restore", "lose_store",  "checkpoint",      "import",         "leap",
+      "join",      "remove",  "replace_key", "rotate_data_key", "rotate_mark_key"};
 
   Duration at{};
   Kind kind = Kind::partition;
@@ -119,6 +121,8 @@ struct Scenario {
   /// Of these, a scenario sets `chords`, `graft_delay` and `max_push_bytes`.
   GossipOptions tuning;
   Freshness freshness;
+  /// Fuzzing makes it small, so that short lists have checkpoints of many parts.
+  std::size_t rows_per_part = 1 << 17;
 
   Workload workload;
   std::vector<Fault> faults;

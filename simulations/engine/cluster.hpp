@@ -1,0 +1,119 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "simulations/engine/judge.hpp"
+#include "simulations/engine/meter.hpp"
+
+namespace soden::sim {
+
+/// A consortium on a virtual network, with a judge looking on. `run` drives one from a scenario's workload
+/// and timeline; a test drives one by hand. Nodes are indexed from 0.
+class Cluster {
+ public:
+  /// Founds the consortium, starts every node and runs the warm-up. Ignores the scenario's faults and rates.
+  explicit Cluster(Scenario scenario, Observer observer = {});
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
+
+  Host& operator[](std::size_t node) { return *nodes_.at(node).host; }
+  [[nodiscard]] std::size_t size() const { return nodes_.size(); }
+  /// Time since the warm-up ended.
+  [[nodiscard]] Duration now() const;
+  void advance(Duration time) { scheduler_.run_until(scheduler_.now() + time); }
+  [[nodiscard]] Scheduler& scheduler() { return scheduler_; }
+
+  // Each returns whether the request was acknowledged.
+  bool add(std::size_t node, PersonId person, std::uint8_t category = 1, std::optional<Day> expires = {});
+  bool remove(std::size_t node, PersonId person);
+  /// Lists `count` people whom nobody has listed, and returns the first.
+  PersonId import(std::size_t node, std::size_t count);
+
+  /// Asks a node that is up, and has the judge hear the answer.
+  Answers ask(std::size_t node, std::span<const PersonId> people);
+  Verdict verdict(std::size_t node, PersonId person) { return ask(node, {&person, 1}).verdict(0); }
+  /// People worth asking about: mostly those in the workload, and some from imports.
+  [[nodiscard]] std::vector<PersonId> sample(std::size_t count);
+  /// Runs the checks that compare nodes with each other.
+  void compare_nodes() { judge_.compare(all_hosts()); }
+
+  /// Starts a fault now, whatever its `at`.
+  void inflict(const Fault& fault);
+  /// Ends every fault that lasts.
+  void heal();
+  /// Why the members do not yet agree on everything, if they do not.
+  [[nodiscard]] std::optional<std::string> disagreement();
+  /// Heals, and waits for agreement, then examines every member. Not agreeing in time is a violation.
+  bool converge();
+
+  /// Call at the end of the workload: byte counts stop here.
+  void stop_counting_bytes();
+  [[nodiscard]] const std::vector<Result::Violation>& violations() const { return result_.violations; }
+  [[nodiscard]] Result result();
+
+ private:
+  struct Node {
+    Host* host = nullptr;
+    Host* clone = nullptr;
+    std::unique_ptr<MemoryStore> backup;
+    /// Operators mean it to be a member.
+    bool belongs = true;
+    std::optional<Result::Node> bytes_at_end;
+  };
+  /// A change of roster that operators vote for until it has passed.
+  struct Business {
+    Proposal proposal;
+    std::optional<std::string> id;
+  };
+
+  // cluster.cpp
+  void found();
+  Host& add_host(Host::Setup setup, std::unique_ptr<MemoryStore> disk);
+  [[nodiscard]] Host::Setup setup_for(std::size_t site);
+  [[nodiscard]] std::vector<Host*> all_hosts() const;
+  /// The hosts whose disks will still count at the end.
+  [[nodiscard]] std::vector<Host*> member_hosts() const;
+  bool write(std::size_t node, Write write);
+  void gossip_on_a_timer(Host& host);
+  void accuse(const std::string& what);
+  void trace(const std::string& who, const std::string& line) const;
+
+  // faults.cpp
+  void inflict_on(std::size_t site, const Fault& fault);
+  /// Has `undo` run after `time`, or at `heal` if that is sooner.
+  void undo_after(Duration time, std::function<void()> undo);
+  void crash(Host& host, Duration downtime);
+  void lie(Host& host, const Fault& fault);
+  void make_clone(std::size_t site, Duration lifetime);
+  void swap_disk(Host& host, std::unique_ptr<MemoryStore> disk);
+  void admit_newcomer();
+  void replace_key(std::size_t site);
+  void hold_votes();
+  void checkpoint(Host& host);
+  [[nodiscard]] static Card card_of(const Host& host);
+
+  Scenario scenario_;
+  Observer observer_;
+  Scheduler scheduler_;
+  Dice dice_;
+  SeededRandom random_;
+  Network network_;
+  Judge judge_;
+  Meter meter_;
+  std::deque<Host> hosts_;
+  std::deque<Node> nodes_;
+  std::vector<Card> ways_in_;
+  std::vector<Business> agenda_;
+  /// Lenders that have equivocated, and have yet to put it right with a checkpoint.
+  std::set<std::size_t> penitents_;
+  std::map<std::uint64_t, std::function<void()>> undos_;
+  std::uint64_t undos_made_ = 0;
+  Duration calendar_offset_{};
+  PersonId next_imported_;
+  Result result_;
+};
+
+}  // namespace soden::sim

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "daemon/node/core.hpp"
+#include "daemon/replica/memory_store.hpp"
+#include "simulations/engine/network.hpp"
+
+namespace soden::sim {
+
+/// The calendar time at which every simulation begins: noon on 5 January 2026.
+inline constexpr WallTime dawn = Day{std::chrono::year{2026} / 1 / 5} + 12h;
+
+/// A virtual machine that runs the shipping Core: its disk, its clock and its end of the network.
+class Host final : public Endpoint, public TimeSource, private Wire {
+ public:
+  struct Setup {
+    std::size_t site = 0;
+    Identity identity;
+    Settings settings;
+    Core::Tuning tuning;
+    std::uint64_t seed = 0;
+  };
+
+  Host(Scheduler& scheduler, Network& network, Setup setup, std::unique_ptr<MemoryStore> disk);
+
+  void start();
+  /// The process dies, with no chance to tidy up.
+  void stop(bool tell_peers = true);
+  /// It dies on one side or the other of the commit after the next `spared`.
+  void crash_at_commit(unsigned spared, bool after_sync) { doom_ = {spared, after_sync}; }
+  void spare() { doom_.reset(); }
+  /// The host must be down.
+  void replace_disk(std::unique_ptr<MemoryStore> disk);
+
+  /// Runs `work` on the node. False if it is down, or died before `work` returned. Errors pass through.
+  bool run(const std::function<void(Core&)>& work);
+  /// Sends on one of the node's links, past `tamper`.
+  void inject(LinkId link, Frame frame) { network_.send(link, std::move(frame)); }
+
+  /// The host must be up.
+  [[nodiscard]] const Core& core() const { return *core_; }
+  [[nodiscard]] const MemoryStore& disk() const { return *disk_; }
+  [[nodiscard]] const std::string& name() const { return setup.settings.name; }
+
+  [[nodiscard]] std::size_t site() const override { return setup.site; }
+  [[nodiscard]] const PublicKey& key() const override { return setup.identity.public_key(); }
+  [[nodiscard]] bool is_up() const override { return core_ != nullptr; }
+  void notify(const std::function<void(WireEvents&)>& event) override;
+  void receive(LinkId link, const Frame& frame) override;
+
+  [[nodiscard]] WallTime wall() const override { return dawn + steady() + clock_offset; }
+  [[nodiscard]] Duration steady() const override { return std::chrono::floor<Duration>(scheduler_.now()); }
+
+  /// Read at each start.
+  Setup setup;
+  Duration clock_offset{};
+  bool disk_is_full = false;
+  /// Stands between the node and the network. It returns what to send in a frame's place, or null.
+  std::function<Frame(LinkId, const Frame&)> tamper;
+
+  // For onlookers.
+  std::function<void(const std::string&)> on_log = [](const std::string&) {};
+  /// Called after the node has handled the frame, if it is still up.
+  std::function<void(const Frame&)> on_received = [](const Frame&) {};
+  /// Called when a commit has reached the disk and the node does not know it yet.
+  std::function<void()> on_commit = [] {};
+
+ private:
+  struct Doom {
+    unsigned spared = 0;
+    bool after_sync = false;
+  };
+
+  void dial(const PublicKey& key, const std::string& address) override { network_.dial(*this, key, address); }
+  void send(LinkId link, Frame frame) override;
+  void trust(LinkId) override {}
+  void close(LinkId link) override { network_.close(link); }
+
+  void arm_timer();
+
+  Scheduler& scheduler_;
+  Network& network_;
+  SeededRandom random_;
+  std::unique_ptr<MemoryStore> disk_;
+  std::unique_ptr<Core> core_;
+  std::optional<Doom> doom_;
+  Duration armed_for_ = never;
+};
+
+}  // namespace soden::sim

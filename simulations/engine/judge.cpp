@@ -1,0 +1,235 @@
+#include "simulations/engine/judge.hpp"
+
+#include <fmt/format.h>
+
+namespace soden::sim {
+namespace {
+
+constexpr std::string_view phone_prefix = "+849";
+
+std::vector<Person> people_of(std::span<const PersonId> ids) {
+  std::vector<Person> people;
+  people.reserve(ids.size());
+  for (const PersonId id : ids) people.push_back(person_of(id));
+  return people;
+}
+
+/// Each lender's feed as a disk has it, whether or not its node is up.
+std::map<std::string, Feed> feeds_on(const Host& host) {
+  const Roster roster = host.is_up() ? host.core().replica().roster() : load_roster(host.disk());
+  std::map<std::string, Feed> feeds;
+  host.disk().read()->scan(table::accounts, 0, last_key, [&](std::uint64_t lender, ByteView record) {
+    feeds[roster.find(static_cast<MemberId>(lender))->name] = Account::decode(record).feed;
+    return true;
+  });
+  return feeds;
+}
+
+}  // namespace
+
+Person person_of(PersonId id) { return {{Kind::phone, fmt::format("{}{:08}", phone_prefix, id)}}; }
+
+bool Judge::is_wanted(PersonId person) const {
+  return std::ranges::any_of(models_, [&](const auto& entry) { return entry.second.last_listed(person); });
+}
+
+Answers Judge::examine(const Host& host, std::span<const PersonId> people) {
+  const Core& core = host.core();
+  Answers answers =
+      answer(core.replica(), core.standing(), people_of(people), {core.settings().freshness}, host.wall());
+  for (const auto& [id, lender] : core.replica().roster().members()) {
+    if (!models_.contains(lender.name)) continue;
+    examine_progress(host, lender, answers);
+    examine_lender(host, lender, people, answers);
+  }
+  for (std::size_t index = 0; index < people.size(); ++index) {
+    for (const Match& match : answers.matches[index]) {
+      if (core.replica().roster().find_named(match.lender) != nullptr && models_.contains(match.lender))
+        continue;
+      accuse_(fmt::format("{} says that {}, which has no list, lists person {}", host.name(), match.lender,
+                          people[index]));
+    }
+  }
+  return answers;
+}
+
+void Judge::examine_lender(const Host& host, const Member& lender, std::span<const PersonId> people,
+                           const Answers& answers) {
+  using enum Expectation::State;
+  const Replica& replica = host.core().replica();
+  const LenderModel& list = models_.at(lender.name);
+  const Feed& feed = replica.feed(lender.id);
+  auto& last_whole = dossiers_[&host].last_whole;
+  if (!feed.partial) last_whole[lender.name] = feed;
+  const auto whole = last_whole.find(lender.name);
+  if (whole == last_whole.end()) return;
+
+  for (std::size_t index = 0; index < people.size(); ++index) {
+    // Part way through a checkpoint, only those whom nothing has changed are known.
+    if (feed.partial && (list.honest_from != 0 || list.differs(whole->second, feed, people[index]))) continue;
+    const Expectation expected = list.expect(whole->second, people[index], day_of(host.wall()), latest_day);
+    const Matches& matches = answers.matches[index];
+    const auto match = std::ranges::find(matches, lender.name, &Match::lender);
+    const auto accuse = [&](std::string_view what) {
+      accuse_(fmt::format("{} {} person {} by {}, at update {}", host.name(), what, people[index],
+                          lender.name, feed.head.seq));
+    };
+    if (match == matches.end()) {
+      // A node that lacks a mark key, or is between two epochs, may miss a listing as long as it says so.
+      const bool excused =
+          answers.doubt && (replica.account(lender.id).changing_epoch || !answers.standing->self);
+      if (expected.state == listed && !excused) accuse("misses the listing of");
+    } else if (expected.state == absent) {
+      accuse("shows a listing that is withdrawn, expired or invented, of");
+    } else if (expected.state == listed) {
+      const auto& categories = replica.roster().categories();
+      const auto category = std::ranges::find(categories, match->category) - categories.begin();
+      if ((expected.categories >> category & 1) == 0) accuse("shows the wrong category for");
+    }
+  }
+}
+
+void Judge::examine_progress(const Host& host, const Member& lender, const Answers& answers) {
+  const LenderModel& list = models_.at(lender.name);
+  const Feed& feed = host.core().replica().feed(lender.id);
+  Dossier& dossier = dossiers_[&host];
+  const Head before = std::exchange(dossier.last_seen[lender.name], feed.head);
+  if (std::pair{feed.head.term, feed.head.seq} < std::pair{before.term, before.seq}) {
+    accuse_(fmt::format("the clock of {} fell from {} to {} for {}", host.name(), before.seq, feed.head.seq,
+                        lender.name));
+  }
+  if (list.forked || list.honest_from != 0 || answers.doubt) return;
+
+  if (members_are_honest && feed.head.seq < dossier.must_reach[lender.name]) {
+    accuse_(fmt::format("{} says `clear` before it has caught up with {}", host.name(), lender.name));
+  }
+  if (!clocks_are_true || std::ranges::find(answers.stale, lender.name) != answers.stale.end()) return;
+  const Instant long_ago = scheduler_.now() - host.core().settings().freshness.epsilon - 10ms;
+  for (const Write& write : list.writes()) {
+    if (write.at < long_ago && write.acknowledged && (!list.includes(feed, write) || feed.partial)) {
+      return accuse_(fmt::format("{} calls {} fresh, and lacks its update {}", host.name(), lender.name,
+                                 write.head.seq));
+    }
+  }
+}
+
+void Judge::examine_mid_commit(const Host& host, std::span<const PersonId> people) {
+  const Replica& replica = host.core().replica();
+  const Day today = day_of(host.wall());
+  const Found found = replica.finder().find(people_of(people), today);
+  const auto view = replica.finder().view();
+  const auto disk = host.disk().read();
+  for (std::size_t index = 0; index < people.size(); ++index) {
+    const Person person = person_of(people[index]);
+    const MarkInput input{static_cast<std::uint8_t>(person[0].kind), person[0].value};
+    for (const auto& marker : view->markers) {
+      Mark mark = 0;
+      if (marker) marker->mark({&input, 1}, {&mark, 1});
+      for (const auto& [id, lender] : replica.roster().members()) {
+        const auto row = disk->get(table::listings(id), mark);
+        const Matches& matches = found.matches[index];
+        if (row && Listing::from_row(*row).is_live(today) &&
+            std::ranges::find(matches, lender.name, &Match::lender) == matches.end()) {
+          accuse_(
+              fmt::format("{} holds the listing of person {} by {}, and during the commit does not find it",
+                          host.name(), people[index], lender.name));
+        }
+      }
+    }
+  }
+}
+
+void Judge::compare(Hosts hosts) {
+  std::map<std::string, std::pair<std::string, const Host*>> lists_by_heads;
+  for (const Host* host : hosts) {
+    if (!host->is_up()) continue;
+    const Replica& replica = host->core().replica();
+    const Roster& roster = replica.roster();
+    for (std::uint32_t number = 0; number < roster.size(); ++number) {
+      if (number == chain_.size()) chain_.push_back(roster.hash(number));
+      if (chain_[number] != roster.hash(number)) {
+        accuse_(fmt::format("{} has another roster version {} than other nodes", host->name(), number));
+      }
+    }
+    std::string heads = std::to_string(roster.size());
+    bool comparable = true;
+    for (const auto& [name, list] : models_) {
+      const Member* lender = roster.find_named(name);
+      if (lender == nullptr) continue;
+      const Feed& feed = replica.feed(lender->id);
+      comparable &= !feed.partial && feed.base >= list.honest_from;
+      heads += fmt::format(" {}:{}", feed.head.seq, list.forked ? feed.head.digest : 0);
+    }
+    if (!comparable) continue;
+    const std::string hash = replica.content_hash();
+    const auto& [first_hash, first_host] = lists_by_heads.try_emplace(heads, hash, host).first->second;
+    if (first_hash != hash) {
+      accuse_(
+          fmt::format("{} and {} have equal clocks and different lists", first_host->name(), host->name()));
+    }
+  }
+}
+
+void Judge::search_disk(const Host& host) {
+  const auto disk = host.disk().read();
+  for (const Table table : disk->tables()) {
+    disk->scan(table, 0, last_key, [&](std::uint64_t, ByteView value) {
+      const std::string_view text = text_of(value);
+      for (auto at = text.find(phone_prefix); at != text.npos; at = text.find(phone_prefix, at + 1)) {
+        const std::string_view digits = text.substr(at + phone_prefix.size(), 8);
+        if (digits.size() == 8 && digits.find_first_not_of("0123456789") == digits.npos) {
+          accuse_(fmt::format("the disk of {} holds a phone number", host.name()));
+        }
+      }
+      return true;
+    });
+  }
+}
+
+std::optional<std::string> Judge::missing_write(const Host& host) const {
+  const Replica& replica = host.core().replica();
+  for (const auto& [name, list] : models_) {
+    const Member* lender = replica.roster().find_named(name);
+    if (lender == nullptr) continue;
+    for (const Write& write : list.writes()) {
+      const Term& term = *lender->term(write.head.term);
+      const bool cut_off = term.pin && (list.forked || write.head.seq > term.pin->seq);
+      if (!write.acknowledged || write.may_be_lost || cut_off ||
+          list.includes(replica.feed(lender->id), write))
+        continue;
+      return fmt::format("{} lacks update {} of {}, which was acknowledged", host.name(), write.head.seq,
+                         name);
+    }
+  }
+  return std::nullopt;
+}
+
+void Judge::note_loss(Hosts holders) {
+  std::vector<std::map<std::string, Feed>> disks;
+  disks.reserve(holders.size());
+  for (const Host* host : holders) disks.push_back(feeds_on(*host));
+  for (auto& entry : models_) {
+    LenderModel& list = entry.second;
+    for (Write& write : list.writes()) {
+      write.may_be_lost |= std::ranges::none_of(disks, [&](const auto& feeds) {
+        const auto feed = feeds.find(entry.first);
+        return feed != feeds.end() && !feed->second.partial && list.includes(feed->second, write);
+      });
+    }
+  }
+}
+
+void Judge::note_new_disk(const Host& host, Hosts others) {
+  Dossier& dossier = dossiers_[&host] = {};
+  for (const Host* other : others) {
+    if (other == &host) continue;
+    auto feeds = feeds_on(*other);
+    for (const auto& [name, list] : models_) {
+      const std::uint64_t seq = feeds[name].head.seq;
+      std::uint64_t& least = dossier.must_reach.try_emplace(name, seq).first->second;
+      least = std::min(least, seq);
+    }
+  }
+}
+
+}  // namespace soden::sim

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "simulations/engine/host.hpp"
+#include "simulations/engine/model.hpp"
+
+namespace soden::sim {
+
+[[nodiscard]] Person person_of(PersonId id);
+
+/// Holds what nodes do against soden's promises, with a plain model of each lender's list.
+class Judge {
+ public:
+  using Hosts = std::span<Host* const>;
+
+  /// `accuse` is given each broken promise.
+  Judge(const Scheduler& scheduler, std::function<void(const std::string&)> accuse)
+      : scheduler_{scheduler}, accuse_{std::move(accuse)} {}
+
+  LenderModel& model(const std::string& lender) { return models_[lender]; }
+  /// Whether some lender's newest request about the person lists it.
+  [[nodiscard]] bool is_wanted(PersonId person) const;
+
+  /// Asks a node about people, and checks each lender's part in each answer against what the node's clock
+  /// includes. Also checks that no clock has fallen, that a lender called fresh is, and that a node with a
+  /// new disk does not say `clear` too soon.
+  Answers examine(const Host& host, std::span<const PersonId> people);
+  /// For the moment between a commit and the node's knowing of it: what the tables hold must be found.
+  void examine_mid_commit(const Host& host, std::span<const PersonId> people);
+  /// Checks that all rosters are of one chain, and that equal heads under one roster mean equal lists.
+  void compare(Hosts hosts);
+  /// Checks that no phone number is on the host's disk.
+  void search_disk(const Host& host);
+  /// Names an acknowledged write that the host lacks, if there is one.
+  [[nodiscard]] std::optional<std::string> missing_write(const Host& host) const;
+
+  /// Call when a disk has been replaced or a member has gone for good. `holders` are the disks that remain.
+  void note_loss(Hosts holders);
+  /// Call when `host` is given another disk: it may go back, and must get as far as all of `others` before it
+  /// says `clear`.
+  void note_new_disk(const Host& host, Hosts others);
+
+  /// Freshness is judged only while clocks are true, and catching up only while members are honest.
+  bool clocks_are_true = true;
+  bool members_are_honest = true;
+  /// The furthest that any node's calendar has been.
+  Day latest_day = day_of(dawn);
+
+ private:
+  struct Dossier {
+    /// By lender: the feed when last seen, and when last seen whole.
+    std::map<std::string, Head> last_seen;
+    std::map<std::string, Feed> last_whole;
+    std::map<std::string, std::uint64_t> must_reach;
+  };
+
+  void examine_lender(const Host& host, const Member& lender, std::span<const PersonId> people,
+                      const Answers& answers);
+  void examine_progress(const Host& host, const Member& lender, const Answers& answers);
+
+  const Scheduler& scheduler_;
+  std::function<void(const std::string&)> accuse_;
+  std::map<std::string, LenderModel> models_;
+  std::map<const Host*, Dossier> dossiers_;
+  std::vector<Hash> chain_;
+};
+
+}  // namespace soden::sim

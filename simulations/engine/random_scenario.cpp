@@ -1,0 +1,105 @@
+#include <algorithm>
+
+#include "simulations/engine/run.hpp"
+#include "simulations/engine/scheduler.hpp"
+
+namespace soden::sim {
+namespace {
+
+using FaultKind = Fault::Kind;
+
+/// Each run draws from a few families only. With everything at once, most faults would hide behind the
+/// others.
+std::vector<FaultKind> draw_menu(Dice& dice) {
+  using enum Fault::Kind;
+  std::vector<FaultKind> menu{partition, partition, one_way, stall, reset, crash, crash, checkpoint, import};
+  const auto offer = [&](double chance, std::initializer_list<FaultKind> kinds) {
+    const bool taken = dice.chance(chance);
+    if (taken) menu.insert(menu.end(), kinds);
+    return taken;
+  };
+  offer(0.3, {full_disk, full_disk});
+  offer(0.25, {skew, skew});
+  offer(0.4, {join, join, remove, rotate_data_key, rotate_mark_key, rotate_mark_key});
+  const bool loses_disks = offer(0.5, {backup, backup, restore, restore, restore, lose_store, checkpoint});
+  offer(0.15, {replace_key, replace_key});
+  const bool clones = offer(0.12, {clone, clone});
+  offer(0.25, {forge, replay, withhold, withhold});
+  if (!loses_disks && !clones) offer(0.2, {equivocate, equivocate});
+  offer(0.15, {leap, leap});
+  return menu;
+}
+
+bool loses_disk(FaultKind kind) {
+  return kind == FaultKind::restore || kind == FaultKind::lose_store || kind == FaultKind::replace_key ||
+         kind == FaultKind::clone;
+}
+
+/// Whether a consortium that soden's promises cover could still be left after `fault`.
+bool is_fair(const Fault& fault, const Scenario& scenario) {
+  using enum Fault::Kind;
+  const auto count = [&](auto&& matches) { return std::ranges::count_if(scenario.faults, matches); };
+  const auto retires = [](const Fault& other) { return other.kind == remove || other.kind == replace_key; };
+  // The first node is everyone's way in, and a majority must be left to vote.
+  if (retires(fault)) {
+    if (fault.nodes.front() == 0 || scenario.topology == Topology::line) return false;
+    if (2 * (count(retires) + 1) >= static_cast<std::ptrdiff_t>(scenario.nodes)) return false;
+    if (scenario.topology == Topology::ring && count(retires) > 0) return false;
+  }
+  // Some disk must survive.
+  if (loses_disk(fault.kind) && count([](const Fault& other) { return loses_disk(other.kind); }) >= 2)
+    return false;
+  return true;
+}
+
+}  // namespace
+
+Scenario random_scenario(std::uint64_t seed) {
+  Dice dice{seed * 0x9e3779b97f4a7c15};
+  Scenario scenario{.name = "fuzz", .seed = seed, .warm_up = 2s, .duration = 12s, .patience = 90s};
+  scenario.nodes = dice.chance(0.05) ? 10 : 3 + dice.below(3);
+  scenario.topology = dice.pick(std::array{Topology::open, Topology::open, Topology::open, Topology::open,
+                                           Topology::ring, Topology::line, Topology::star});
+  if (scenario.topology == Topology::open && dice.chance(0.3)) scenario.outbound_only = 1 + dice.below(2);
+  scenario.link = {.latency = dice.pick(std::array{1ms, 10ms, 50ms, 150ms}),
+                   .jitter = dice.pick(std::array{0ms, 5ms, 80ms}),
+                   .bytes_per_second = dice.pick(std::array{1e5, 1e7}),
+                   .loss = dice.pick(std::array{0.0, 0.0, 0.02})};
+  scenario.tuning.max_push_bytes = dice.pick(std::array<std::size_t, 4>{0, 1000, 16 << 10, 16 << 10});
+  scenario.freshness = {dice.chance(0.5) ? Mode::sync : Mode::async,
+                        dice.pick(std::array<Duration, 2>{2s, 5s})};
+  scenario.workload = {.writes_per_second = dice.pick(std::array{2.0, 6.0}),
+                       .withdrawals = 0.4,
+                       .people = dice.pick(std::array<std::size_t, 2>{6, 24}),
+                       .writers = dice.pick(std::array<std::size_t, 3>{0, 0, 2}),
+                       .checks_per_second = 12};
+  scenario.rows_per_part = dice.pick(std::array<std::size_t, 3>{2, 8, 100});
+
+  const std::vector<FaultKind> menu = draw_menu(dice);
+  const bool forks = std::ranges::any_of(menu, loses_disk);
+  if (!forks && std::ranges::count(menu, FaultKind::leap) > 0) scenario.workload.short_lived = 0.3;
+  for (std::size_t wanted = 2 + dice.below(9); wanted > 0; --wanted) {
+    Fault fault{.at = dice.up_to(scenario.duration),
+                .kind = dice.pick(menu),
+                .nodes = {dice.below(scenario.nodes)},
+                .lasts = 100ms + dice.up_to(dice.chance(0.5) ? 2000ms : 12000ms)};
+    if (fault.kind == FaultKind::partition && dice.chance(0.5)) {
+      fault.nodes.push_back((fault.nodes.front() + 1) % scenario.nodes);
+    }
+    if (fault.kind == FaultKind::skew)
+      fault.offset = dice.pick(std::array<Duration, 4>{-24h, -20s, 20s, 24h});
+    if (fault.kind == FaultKind::leap) fault.offset = dice.pick(std::array<Duration, 2>{24h, 6 * 24h});
+    if (fault.kind == FaultKind::import) fault.count = 2 + dice.below(60);
+    if (!is_fair(fault, scenario)) continue;
+    scenario.faults.push_back(fault);
+    // A restore matters most when the node then writes alone.
+    if (fault.kind == FaultKind::restore && dice.chance(0.6)) {
+      fault.kind = FaultKind::partition;
+      scenario.faults.push_back(fault);
+    }
+  }
+  std::ranges::stable_sort(scenario.faults, {}, &Fault::at);
+  return scenario;
+}
+
+}  // namespace soden::sim
