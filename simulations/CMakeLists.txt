@@ -1,1 +1,3 @@
 add_subdirectory(engine)
+add_subdirectory(bench)
+add_subdirectory(chaos)
