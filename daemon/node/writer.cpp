@@ -16,11 +16,6 @@
 #include "net/transport.hpp"
 
 namespace soden {
-namespace {
-
-namespace asio = boost::asio;
-
-constexpr std::size_t max_marks_per_commit = 4096;
 
 struct EditRequest {
   Intent intent;
@@ -28,6 +23,12 @@ struct EditRequest {
   Node::Done done;
   Tally tally;
 };
+
+namespace {
+
+namespace asio = boost::asio;
+
+constexpr std::size_t max_marks_per_commit = 4096;
 
 /// Takes the requests that can share an update: the first, and those after it until one names an identifier
 /// again. That one must see what the earlier did.
