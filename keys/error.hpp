@@ -15,7 +15,14 @@ class Error : public std::runtime_error {
 
   [[nodiscard]] const std::string& code() const noexcept { return code_; }
 
+  /// The same failure under another code, saying where it arose.
+  [[nodiscard]] Error within(std::string code, const std::string& place) const {
+    return {std::move(code), place + ": " + what()};
+  }
+
  private:
+  Error(std::string code, const std::string& message) : std::runtime_error{message}, code_{std::move(code)} {}
+
   std::string code_;
 };
 

@@ -1,0 +1,231 @@
+#include "daemon/node/config.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include "keys/error.hpp"
+#include "net/address.hpp"
+
+namespace soden {
+namespace {
+
+constexpr std::string_view config_template = R"(# Settings of a soden node. Restart the node after a change.
+# Those that belong to no [section] must stay above the first one.
+
+name = "{name}"
+
+# Where to accept links from other members. Without it the node only dials out.
+{listen}
+
+# The address that other members dial, if that is not `listen`.
+{advertise}
+
+# A lender is stale once its latest heartbeat is older than `epsilon`. In "async" mode answers
+# name the stale lenders. In "sync" mode `clear` also becomes `unknown` while any is stale.
+# mode = "async"
+# epsilon = "5m"
+
+# What any one member may make this node hold or do.
+[limits]
+# listings = {listings}
+# updates_per_second = {updates_per_second}
+
+# Cards trusted as the way into the consortium. `soden join` adds to them.
+)";
+
+[[noreturn]] void refuse_setting(const std::string& cause, const std::string& remedy) {
+  throw Error{"bad_config", cause, remedy};
+}
+
+std::string checked_name(const std::string& name) {
+  if (!is_member_name(name)) {
+    refuse_setting("the name is not allowed",
+                   "use 1 to 40 ASCII letters, digits, `.`, `_` or `-`, starting with a letter or digit");
+  }
+  return name;
+}
+
+std::string checked_listen(const std::string& address) {
+  (void)parse_address(address);
+  return address;
+}
+
+std::string checked_advertise(const std::string& address) {
+  const bool is_wildcard = parse_address(address).host.find_first_not_of("0.:") == std::string::npos;
+  if (is_wildcard || !is_address_text(address)) {
+    refuse_setting(
+        fmt::format("other members cannot dial {}", address),
+        "give the HOST:PORT that reaches this node, as `advertise` in soden.toml or `init --advertise`");
+  }
+  return address;
+}
+
+std::string text_in(const toml::node& value) {
+  if (!value.is_string()) refuse_setting("the value must be text", "put it in double quotes");
+  return value.as_string()->get();
+}
+
+Duration epsilon_in(const toml::node& value) {
+  const auto duration = parse_duration(value.is_number() ? fmt::format("{}", value.value_or(-1.0))
+                                                         : value.value_or(std::string{}));
+  if (!duration || *duration == Duration::zero()) {
+    refuse_setting("epsilon must be a time above zero",
+                   R"(write it like "30s", "5m" or "2h", or in seconds)");
+  }
+  return *duration;
+}
+
+std::uint32_t limit_in(const toml::node& value) {
+  constexpr std::int64_t most = std::numeric_limits<std::uint32_t>::max();
+  const std::int64_t limit = value.value_exact<std::int64_t>().value_or(0);
+  if (limit < 1 || limit > most) {
+    refuse_setting("the limit is not allowed", fmt::format("use a whole number from 1 to {}", most));
+  }
+  return static_cast<std::uint32_t>(limit);
+}
+
+class ConfigReader {
+ public:
+  Settings read(const toml::table& file) {
+    for (const auto& [key, value] : file) read_top(visit(key), value);
+    if (const auto listen = file.find("listen"); listen != file.end() && !file.contains("advertise")) {
+      visit(listen->first);
+      settings_.advertise = checked_advertise(*settings_.listen);
+    }
+    line_ = 1;
+    if (settings_.name.empty()) refuse_setting("the node has no name", R"(add a line like name = "my-bank")");
+    return std::move(settings_);
+  }
+
+  /// The line last looked at.
+  [[nodiscard]] unsigned line() const { return line_; }
+
+ private:
+  std::string_view visit(const toml::key& key) {
+    line_ = key.source().begin.line;
+    return key.str();
+  }
+
+  void read_top(std::string_view key, const toml::node& value) {
+    if (key == "name") {
+      settings_.name = checked_name(text_in(value));
+    } else if (key == "listen") {
+      settings_.listen = checked_listen(text_in(value));
+    } else if (key == "advertise") {
+      const std::string address = text_in(value);
+      settings_.advertise = address.empty() ? address : checked_advertise(address);
+    } else if (key == "mode") {
+      const auto mode = parse_mode(text_in(value));
+      if (!mode) refuse_setting("there is no such mode", R"(use "async" or "sync")");
+      settings_.freshness.mode = *mode;
+    } else if (key == "epsilon") {
+      settings_.freshness.epsilon = epsilon_in(value);
+    } else if (key == "limits" && value.is_table()) {
+      read_limits(*value.as_table());
+    } else if (key == "way_in" && value.is_array_of_tables()) {
+      for (const toml::node& entry : *value.as_array()) read_way_in(*entry.as_table());
+    } else {
+      refuse_setting(fmt::format("`{}` is not a setting", key),
+                     "use name, listen, advertise, mode, epsilon, [limits] or [[way_in]]");
+    }
+  }
+
+  void read_limits(const toml::table& limits) {
+    for (const auto& [key, value] : limits) {
+      if (visit(key) == "listings") {
+        settings_.limits.listings = limit_in(value);
+      } else if (key == "updates_per_second") {
+        settings_.limits.updates_per_second = limit_in(value);
+      } else {
+        refuse_in_section(key, "[limits]", "listings or updates_per_second");
+      }
+    }
+  }
+
+  void read_way_in(const toml::table& entry) {
+    for (const auto& [key, value] : entry) {
+      if (visit(key) != "card") refuse_in_section(key, "[[way_in]]", "card");
+      Card card = Card::read(text_in(value));
+      if (!card.pin) refuse_setting("the card names no consortium", "use the card of a member");
+      if (!settings_.cards.empty() && card.pin->consortium != settings_.cards.front().pin->consortium) {
+        refuse_setting("the cards are of different consortiums", "delete the [[way_in]] that is wrong");
+      }
+      settings_.cards.push_back(std::move(card));
+    }
+  }
+
+  [[noreturn]] static void refuse_in_section(std::string_view key, std::string_view section,
+                                             std::string_view known) {
+    refuse_setting(fmt::format("`{}` is not a setting of {}", key, section),
+                   fmt::format("use {}, or move the line above the first [section]", known));
+  }
+
+  Settings settings_;
+  unsigned line_ = 1;
+};
+
+std::string setting_line(std::string_view key, const std::string& value, std::string_view example) {
+  return value.empty() ? fmt::format("# {} = \"{}\"", key, example) : fmt::format("{} = \"{}\"", key, value);
+}
+
+}  // namespace
+
+Settings parse_config(std::string_view text, const std::filesystem::path& origin) {
+  ConfigReader reader;
+  try {
+    return reader.read(toml::parse(text));
+  } catch (const toml::parse_error& problem) {
+    refuse_setting(
+        fmt::format("{} line {}: {}", origin.string(), problem.source().begin.line, problem.description()),
+        "correct that line");
+  } catch (const Error& problem) {
+    throw problem.within("bad_config", fmt::format("{} line {}", origin.string(), reader.line()));
+  }
+}
+
+std::string new_config(const std::string& name, const std::string& listen, const std::string& advertise) {
+  if (!listen.empty()) checked_listen(listen);
+  if (listen.empty() && !advertise.empty()) {
+    refuse_setting("a node that does not listen has no address to advertise", "add --listen HOST:PORT");
+  }
+  if (!listen.empty()) checked_advertise(advertise.empty() ? listen : advertise);
+  const Limits limits;
+  return fmt::format(config_template, fmt::arg("name", checked_name(name)),
+                     fmt::arg("listen", setting_line("listen", listen, "0.0.0.0:7400")),
+                     fmt::arg("advertise", setting_line("advertise", advertise, "soden.example.com:7400")),
+                     fmt::arg("listings", limits.listings),
+                     fmt::arg("updates_per_second", limits.updates_per_second));
+}
+
+std::string way_in_entry(const std::string& card) {
+  std::string line = card;
+  std::erase_if(line, [](unsigned char c) { return c <= ' '; });
+  return fmt::format("\n[[way_in]]\ncard = \"{}\"\n", line);
+}
+
+std::optional<Duration> parse_duration(std::string_view text) {
+  using Unit = std::pair<std::string_view, double>;
+  constexpr std::array<Unit, 6> units{
+      {{"", 1e3}, {"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}}};
+  double number = 0;
+  const auto [rest, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const auto* unit = std::ranges::find(units, text.substr(rest - text.data()), &Unit::first);
+  if (failure != std::errc{} || unit == units.end()) return std::nullopt;
+  const double milliseconds = number * unit->second;
+  if (!(milliseconds >= 0 && milliseconds <= 3650 * 86400e3)) return std::nullopt;
+  return Duration{std::llround(milliseconds)};
+}
+
+std::optional<Mode> parse_mode(std::string_view text) {
+  if (text == "async") return Mode::async;
+  if (text == "sync") return Mode::sync;
+  return std::nullopt;
+}
+
+}  // namespace soden

@@ -1,0 +1,253 @@
+#include "daemon/node/folder.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+#include <thread>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include "daemon/identifiers/canonical.hpp"
+#include "daemon/node/config.hpp"
+#include "daemon/node/new_file.hpp"
+#include "daemon/replica/layout.hpp"
+#include "daemon/replica/lmdb_store.hpp"
+#include "keys/error.hpp"
+#include "keys/key_file.hpp"
+#include "keys/keyring.hpp"
+
+namespace soden {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Enough that a testnet's node which lost its store finds one that is up.
+constexpr std::size_t testnet_cards = 8;
+
+[[noreturn]] void throw_unwritable(const fs::path& folder) {
+  throw Error{"folder_unwritable", fmt::format("cannot write in {}: {}", folder.string(), errno_text()),
+              "check the path, its permissions and its free space"};
+}
+
+void require_absent(const fs::path& path) {
+  if (!fs::exists(fs::symlink_status(path))) return;
+  throw Error{"already_exists", fmt::format("{} already exists, and is never overwritten", path.string()),
+              "use another folder, or move this one away"};
+}
+
+Roster found(const NewConsortium& consortium, std::vector<Applicant> founders) {
+  if (!is_consortium_name(consortium.name)) {
+    throw Error{"bad_config", "the consortium's name is not allowed", "use 1 to 80 bytes of plain text"};
+  }
+  return found_consortium({.name = consortium.name,
+                           .categories = {"late", "default", "fraud"},
+                           .founders = std::move(founders),
+                           .marking = {.region = Canonicalizer{consortium.region}.region(),
+                                       .canonical_version = canonical_version}},
+                          system_random());
+}
+
+void write_config(const Folder& folder, std::string_view text) {
+  NewFile file{folder.config_file()};
+  file.write(text);
+  file.commit();
+}
+
+void write_node(const Folder& folder, const Identity& identity, std::string_view config,
+                const Roster& roster) {
+  write_key_file(folder.key_file(), identity);
+  if (!roster.empty())
+    found_store(*open_lmdb_store(folder.store_folder(), StoreAccess::read_write), roster,
+                SystemTime{}.wall());
+  write_config(folder, config);
+}
+
+}  // namespace
+
+std::string Folder::config_text() const {
+  const std::ifstream file{config_file()};
+  if (!file && (errno == ENOENT || errno == ENOTDIR)) {
+    throw Error{"no_node", fmt::format("there is no node in {}", path_.string()),
+                "name its folder with --dir or SODEN_DIR, or make one with `soden init`"};
+  }
+  if (!file) {
+    throw Error{"bad_config", fmt::format("cannot read {}: {}", config_file().string(), errno_text()),
+                "run this as the user who owns the node"};
+  }
+  std::ostringstream text;
+  text << file.rdbuf();
+  return std::move(text).str();
+}
+
+Settings Folder::settings() const { return parse_config(config_text(), config_file()); }
+
+Identity Folder::identity() const { return read_key_file(key_file(), KeyFileMode::must_be_private); }
+
+bool Folder::has_store() const { return fs::exists(store_folder()) && !fs::is_empty(store_folder()); }
+
+std::unique_ptr<Store> Folder::read_store() const {
+  if (!has_store()) {
+    throw Error{"no_store", fmt::format("the node in {} has no store yet", path_.string()),
+                "`soden run` makes one, and fills it from the other members"};
+  }
+  auto store = open_lmdb_store(store_folder(), StoreAccess::read_only);
+  require_store_format(*store);
+  return store;
+}
+
+Roster Folder::roster() const { return has_store() ? load_roster(*read_store()) : Roster{}; }
+
+std::string Folder::card() const {
+  const Settings own = settings();
+  const Identity key = identity();
+  const Roster chain = roster();
+  const Member* member = chain.find(key.public_key());
+  return Card::write(member != nullptr ? member->name : own.name, own.advertise, key, chain);
+}
+
+FileDescriptor Folder::lock() const {
+  FileDescriptor folder{::open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+  if (!folder) throw_unwritable(path_);
+  // A daemon that was killed a moment ago holds the lock until the kernel has freed its memory.
+  for (int attempt = 0; ::flock(folder.get(), LOCK_EX | LOCK_NB) != 0; ++attempt) {
+    if (errno != EWOULDBLOCK) throw_unwritable(path_);
+    if (attempt == 20) {
+      throw Error{"folder_in_use", fmt::format("a node is already running in {}", path_.string()),
+                  "stop it first, or use another folder"};
+    }
+    std::this_thread::sleep_for(Duration{25});
+  }
+  return folder;
+}
+
+Card Folder::join(const std::string& card_text) const {
+  const std::string text = config_text();
+  const Settings own = parse_config(text, config_file());
+  Card card = Card::read(card_text);
+  const std::string& holder = card.holder.name;
+  if (card.holder.key == identity().public_key()) {
+    throw Error{"invalid_card", "that is this node's own card", "join with the card of another member"};
+  }
+  if (!card.pin) {
+    throw Error{"invalid_card", fmt::format("the card of {} names no consortium", holder),
+                "ask a member for the card that `soden card` prints now"};
+  }
+  const Roster chain = roster();
+  if (!chain.empty() && chain.consortium() != card.pin->consortium) {
+    throw Error{"other_consortium",
+                fmt::format("this node belongs to {}, and the card to another consortium, {}", chain.name(),
+                            card.pin->name),
+                "a node serves one consortium, so make another with `soden init`"};
+  }
+  if (!own.cards.empty() && own.cards.front().pin->consortium != card.pin->consortium) {
+    throw Error{"other_consortium",
+                fmt::format("this node has joined {}, and the card is of another consortium, {}",
+                            own.cards.front().pin->name, card.pin->name),
+                fmt::format("if that was a mistake, delete each [[way_in]] from {}", config_file().string())};
+  }
+  if (card.holder.address.empty() && !own.listen) {
+    throw Error{"invalid_card", fmt::format("{} only dials out, and so does this node", holder),
+                "use the card of a member that listens, or set `listen` in soden.toml"};
+  }
+  const std::string entry = way_in_entry(card_text);
+  if (text.find(entry) == std::string::npos) write_config(*this, text + entry);
+  return card;
+}
+
+Staging::Staging(const fs::path& folder) : folder_{folder}, aside_{folder / ".staging"} {
+  fs::path full = fs::absolute(folder).lexically_normal();
+  if (!full.has_filename()) full = full.parent_path();
+  std::error_code unknown;
+  for (fs::path missing = full; !fs::exists(missing, unknown) && !unknown; missing = missing.parent_path()) {
+    made_.push_back(missing);
+  }
+  try {
+    for (auto missing = made_.rbegin(); missing != made_.rend(); ++missing) {
+      if (::mkdir(missing->c_str(), *missing == full ? 0700 : 0777) != 0 && errno != EEXIST)
+        throw_unwritable(folder);
+    }
+    lock_ = Folder{folder}.lock();
+    fs::remove_all(aside_, unknown);  // What a killed command left.
+    if (::mkdir(aside_.c_str(), 0700) != 0) throw_unwritable(folder);
+  } catch (...) {
+    clean_up();
+    throw;
+  }
+}
+
+Staging::~Staging() { clean_up(); }
+
+void Staging::clean_up() noexcept {
+  std::error_code ignored;
+  if (lock_) fs::remove_all(aside_, ignored);
+  for (const fs::path& folder : made_) ::rmdir(folder.c_str());
+}
+
+void Staging::commit() {
+  std::vector<fs::path> names;
+  for (const auto& entry : fs::directory_iterator{aside_}) names.push_back(entry.path().filename());
+  for (const fs::path& name : names) require_absent(folder_ / name);
+  // soden.toml makes a folder a node, so it goes last.
+  std::ranges::partition(names, [](const fs::path& name) { return name.extension() != ".toml"; });
+  for (const fs::path& name : names) fs::rename(aside_ / name, folder_ / name);
+  if (!sync_folder(folder_)) throw_unwritable(folder_);
+  for (const fs::path& folder : std::exchange(made_, {})) {
+    if (!sync_folder(folder.parent_path())) throw_unwritable(folder.parent_path());
+  }
+}
+
+void create_node(const Folder& folder, const NewNode& node, const Identity& identity,
+                 const std::optional<NewConsortium>& consortium) {
+  std::string config = new_config(node.name, node.listen, node.advertise);
+  Roster roster;
+  if (consortium) {
+    const std::string address = parse_config(config, {}).advertise;
+    roster = found(*consortium, {{node.name, identity.public_key(), address}});
+    config += way_in_entry(Card::write(node.name, address, identity, roster));
+  }
+  for (const fs::path& path : {folder.config_file(), folder.key_file(), folder.store_folder()})
+    require_absent(path);
+
+  Staging staging{folder.path()};
+  write_node(Folder{staging.path()}, identity, config, roster);
+  staging.commit();
+}
+
+std::vector<Folder> create_testnet(const fs::path& parent, unsigned nodes, unsigned base_port) {
+  if (nodes < 1 || nodes > max_members) {
+    throw Error{"bad_config", "that number of nodes is not allowed", fmt::format("use 1 to {}", max_members)};
+  }
+  if (base_port < 1 || base_port > 65536 - nodes) {
+    throw Error{"bad_config", "the nodes' ports do not all lie between 1 and 65535",
+                "use another --base-port"};
+  }
+  std::vector<Folder> folders;
+  std::vector<Identity> identities;
+  std::vector<Applicant> founders;
+  for (unsigned i = 0; i < nodes; ++i) {
+    const std::string name = fmt::format("lender{}", i + 1);
+    require_absent(folders.emplace_back(parent / name).path());
+    founders.push_back({name, identities.emplace_back(system_random()).public_key(),
+                        fmt::format("127.0.0.1:{}", base_port + i)});
+  }
+  const Roster roster = found({"testnet", "VN"}, founders);
+  std::string ways_in;
+  for (std::size_t i = 0; i < std::min<std::size_t>(nodes, testnet_cards); ++i) {
+    ways_in += way_in_entry(Card::write(founders[i].name, founders[i].address, identities[i], roster));
+  }
+
+  Staging staging{parent};
+  for (unsigned i = 0; i < nodes; ++i) {
+    const Folder folder{staging.path() / founders[i].name};
+    if (::mkdir(folder.path().c_str(), 0700) != 0) throw_unwritable(parent);
+    write_node(folder, identities[i], new_config(founders[i].name, founders[i].address, "") + ways_in,
+               roster);
+  }
+  staging.commit();
+  return folders;
+}
+
+}  // namespace soden

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "daemon/node/descriptor.hpp"
+#include "daemon/node/settings.hpp"
+#include "daemon/replica/store.hpp"
+
+namespace soden {
+
+/// Where a node keeps all that it has. Failures throw Error.
+class Folder {
+ public:
+  explicit Folder(std::filesystem::path path) : path_{std::move(path)} {}
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::filesystem::path config_file() const { return path_ / "soden.toml"; }
+  [[nodiscard]] std::filesystem::path key_file() const { return path_ / "identity.key"; }
+  [[nodiscard]] std::filesystem::path store_folder() const { return path_ / "store"; }
+  [[nodiscard]] std::filesystem::path socket_file() const { return path_ / "soden.sock"; }
+
+  /// Throws `no_node` if the folder has no soden.toml.
+  [[nodiscard]] std::string config_text() const;
+  [[nodiscard]] Settings settings() const;
+  [[nodiscard]] Identity identity() const;
+
+  [[nodiscard]] bool has_store() const;
+  /// Read-only, so it is safe beside a running daemon. Throws `no_store` if there is none.
+  [[nodiscard]] std::unique_ptr<Store> read_store() const;
+  /// Empty if the node has not been given one.
+  [[nodiscard]] Roster roster() const;
+  [[nodiscard]] std::string card() const;
+
+  /// Keeps daemons and `Staging` out while the result lives. Throws `folder_in_use`.
+  [[nodiscard]] FileDescriptor lock() const;
+
+  /// Trusts a member's card as a way in, and returns it.
+  Card join(const std::string& card_text) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// Builds a folder's new entries aside, so that a failure leaves the folder as it was, or absent.
+class Staging {
+ public:
+  /// Makes the folder, with mode 0700, if it is missing, and locks it.
+  explicit Staging(const std::filesystem::path& folder);
+  ~Staging();
+  Staging(const Staging&) = delete;
+  Staging& operator=(const Staging&) = delete;
+
+  /// Where to build.
+  [[nodiscard]] const std::filesystem::path& path() const { return aside_; }
+  /// Moves everything in. Throws `already_exists`, and moves nothing, if a name is taken.
+  void commit();
+
+ private:
+  void clean_up() noexcept;
+
+  std::filesystem::path folder_;
+  std::filesystem::path aside_;
+  /// Folders that did not exist, deepest first.
+  std::vector<std::filesystem::path> made_;
+  FileDescriptor lock_;
+};
+
+struct NewNode {
+  std::string name;
+  /// Each may be empty.
+  std::string listen;
+  std::string advertise;
+};
+
+struct NewConsortium {
+  std::string name;
+  std::string region;
+};
+
+/// Makes a node's folder. With a `consortium` the node founds it, as its only member.
+void create_node(const Folder& folder, const NewNode& node, const Identity& identity,
+                 const std::optional<NewConsortium>& consortium);
+
+/// Makes `lender1` to `lenderN` in `parent`: one consortium in region VN, on consecutive loopback ports.
+std::vector<Folder> create_testnet(const std::filesystem::path& parent, unsigned nodes, unsigned base_port);
+
+}  // namespace soden
