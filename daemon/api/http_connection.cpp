@@ -54,6 +54,9 @@ class HttpConnection::Request final : public Exchange, public std::enable_shared
     asio::post(service_.lanes.at(static_cast<std::size_t>(lane)),
                [self = shared_from_this(), step = std::move(step)] { self->attempt(step); });
   }
+  void on_serving_thread(Step step) override {
+    asio::post(service_.io, [self = shared_from_this(), step = std::move(step)] { self->attempt(step); });
+  }
   void when(std::function<bool()> ready, Duration timeout, Step step) override {
     if (service_.io.get_executor().running_in_this_thread() && ready()) return attempt(step);
     poll(std::make_shared<Wait>(Wait{std::move(ready), std::move(step), Clock::now() + timeout,

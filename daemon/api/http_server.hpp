@@ -41,6 +41,7 @@ class Exchange {
   virtual void fail(const std::exception_ptr& failure) = 0;
 
   virtual void on(Lane lane, Step step) = 0;
+  virtual void on_serving_thread(Step step) = 0;
   /// Runs `step` on the serving thread when `ready`, which is polled there, holds. It runs anyway after
   /// `timeout`, or when the server winds down.
   virtual void when(std::function<bool()> ready, Duration timeout, Step step) = 0;

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <exception>
+#include <vector>
+
+#include "daemon/api/http_server.hpp"
+#include "daemon/node/node.hpp"
+
+namespace soden {
+
+/// The routes of docs/http.md. `node` must outlive the server that is given them.
+[[nodiscard]] std::vector<Route> api_routes(Node& node);
+
+/// The error object for a failure, under the status that fits its code.
+[[nodiscard]] Reply explain_failure(const std::exception_ptr& failure);
+
+}  // namespace soden

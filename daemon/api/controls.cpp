@@ -1,0 +1,92 @@
+#include <map>
+
+#include "daemon/api/handlers.hpp"
+
+namespace soden {
+namespace {
+
+Proposal read_proposal(Json request, const Node& node) {
+  const std::map<std::string, Motion::Kind> actions{{"add", Motion::Kind::add},
+                                                    {"remove", Motion::Kind::remove},
+                                                    {"leave", Motion::Kind::remove},
+                                                    {"replace_key", Motion::Kind::replace_key},
+                                                    {"rotate_data_key", Motion::Kind::rotate_data_key},
+                                                    {"rotate_mark_key", Motion::Kind::rotate_mark_key}};
+  const auto action = actions.find(take_required_text(request, "action"));
+  if (action == actions.end()) {
+    refuse_request("there is no such action",
+                   "use add, remove, leave, replace_key, rotate_data_key or rotate_mark_key");
+  }
+  Proposal proposal{.kind = action->second};
+  if (action->first == "leave") {
+    const auto standing = node.standing();
+    proposal.name = node.settings().name;
+    for (const LenderStanding& lender : standing->lenders) {
+      if (lender.id == standing->self) proposal.name = lender.name;
+    }
+  } else if (proposal.kind == Motion::Kind::remove) {
+    proposal.name = take_required_text(request, "name");
+  } else if (proposal.kind == Motion::Kind::add || proposal.kind == Motion::Kind::replace_key) {
+    proposal.card = Card::read(take_required_text(request, "card"));
+  }
+  refuse_other_keys(request, "action, with card for add and replace_key, and name for remove");
+  return proposal;
+}
+
+Reply reply_of_vote(const VoteResult& vote) {
+  Json result = json_of(vote.proposal);
+  result["accepted"] = vote.accepted;
+  return reply_of(result);
+}
+
+/// For a body that has one key.
+std::string only_text(const Call& call, std::string_view key) {
+  Json request = parse_object(call->body());
+  std::string text = take_required_text(request, key);
+  refuse_other_keys(request, key);
+  return text;
+}
+
+}  // namespace
+
+void propose(Node& node, const Call& call) {
+  call->on(Lane::long_calls, [&node, call, proposal = read_proposal(parse_object(call->body()), node)] {
+    call->reply(reply_of_vote(node.propose(proposal)));
+  });
+}
+
+void approve(Node& node, const Call& call) {
+  call->on(Lane::long_calls,
+           [&node, call, id = only_text(call, "proposal")] { call->reply(reply_of_vote(node.approve(id))); });
+}
+
+void cancel(Node& node, const Call& call) {
+  call->on(Lane::short_calls, [&node, call, id = only_text(call, "proposal")] {
+    node.cancel(id);
+    call->reply(reply_of({{"proposal", id}, {"cancelled", true}}));
+  });
+}
+
+void write_checkpoint(Node& node, const Call& call) {
+  Json request = parse_object(call->body());
+  const bool as_is = take_flag(request, "as_is");
+  const auto wait = take_wait(request);
+  refuse_other_keys(request, "as_is, wait or timeout");
+  const auto start = [&node, call, as_is, wait] {
+    call->on(Lane::long_calls, [&node, call, as_is, wait] {
+      node.checkpoint(as_is);
+      acknowledge(node, call, Json::object(), wait);
+    });
+  };
+  if (as_is) return start();  // It is the way out of a wait that would not end.
+  when_writable(node, call, start);
+}
+
+void mute(Node& node, bool muted, const Call& call) {
+  call->on(Lane::short_calls, [&node, call, muted, lender = only_text(call, "lender")] {
+    node.mute(lender, muted);
+    call->reply(reply_of({{"lender", lender}, {"muted", muted}}));
+  });
+}
+
+}  // namespace soden

@@ -1,0 +1,30 @@
+#pragma once
+
+// What one request may ask for. docs/http.md states these.
+
+#include <chrono>
+#include <cstddef>
+
+#include "keys/time.hpp"
+
+namespace soden {
+
+inline constexpr std::size_t max_request_bytes = 64 << 10;
+inline constexpr std::size_t max_batch_bytes = 8 << 20;
+inline constexpr std::size_t max_batch_people = 10'000;
+inline constexpr std::size_t max_person_identifiers = 100;
+inline constexpr std::size_t max_json_depth = 8;
+
+inline constexpr std::size_t max_file_identifiers = 200'000'000;
+inline constexpr std::size_t max_rejects_bytes = 64 << 20;
+
+/// How long a check waits for the clock that it demands.
+inline constexpr Duration usual_clock_wait = std::chrono::seconds{5};
+inline constexpr Duration max_clock_wait = std::chrono::minutes{1};
+/// How long a change waits for the members to hold it.
+inline constexpr Duration usual_receipt_wait = std::chrono::seconds{30};
+inline constexpr Duration max_receipt_wait = std::chrono::hours{1};
+/// How long a change waits for a node that has just started or joined.
+inline constexpr Duration readiness_wait = std::chrono::seconds{10};
+
+}  // namespace soden
