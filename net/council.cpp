@@ -120,9 +120,11 @@ void Council::vote(const Hash& id, Stance stance) {
                             Stance::max_approvals),
                 "cancel some with `soden member cancel`"};
   }
+  if (stance == own_stance()) return;
   publish(stance);
-  // The member whose vote carries a motion is certainly up, so it leads first.
-  if (next_motion() != nullptr) lead_at_ = context_.now();
+  // The member whose vote carries a motion is certainly up, so it leads first. It does not outbid a ballot
+  // that is under way, or a stream of votes would keep any from finishing.
+  if (next_motion() != nullptr && stance.promised.round == 0) lead_at_ = context_.now();
 }
 
 void Council::withdraw(const Hash& id) {

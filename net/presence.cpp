@@ -124,8 +124,10 @@ std::uint64_t Presence::receipt_from(MemberId member) const {
   if (found == seen_.end()) return 0;
   const Head& head = found->second.holds_ours;
   const Feed& own = context_.ledger.feed(context_.self);
-  // A branch that a repair has merged is covered, but its holder has yet to see this node's side of it.
-  const bool counts = head.term == own.head.term && own.covers(head) && (!own.partial || own.checkpoint);
+  // A branch that a repair has merged is covered, but its holder has yet to see this node's side of it. All
+  // such heads lie below the repair's checkpoint, and so below the base.
+  const bool owes_repair = own.partial && !own.checkpoint;
+  const bool counts = head.term == own.head.term && own.covers(head) && head.seq >= own.base && !owes_repair;
   return counts ? head.seq : 0;
 }
 

@@ -185,6 +185,7 @@ void Cluster::replace_key(std::size_t site) {
 
 void Cluster::hold_votes() {
   scheduler_.after(200ms, [this] { hold_votes(); });
+  std::erase_if(penitents_, [&](std::size_t site) { return !nodes_[site].belongs; });
   for (const std::size_t site : std::set{penitents_}) checkpoint(*nodes_[site].host);
   if (agenda_.empty()) return;
   const std::vector<Host*> members = member_hosts();
