@@ -1,0 +1,13 @@
+find_library(csv_library csv REQUIRED)
+find_package(EXPAT REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
+pkg_check_modules(simdjson REQUIRED IMPORTED_TARGET simdjson)
+pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
+
+add_library(
+  soden_tables STATIC
+  cells.cpp csv.cpp date_cell.cpp headers.cpp json_lines.cpp lines.cpp lookalikes.cpp reader.cpp records.cpp
+  row.cpp row_reader.cpp settings.cpp survey.cpp writer.cpp xlsx.cpp xlsx_package.cpp xlsx_sheet.cpp)
+set_target_properties(soden_tables PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+target_link_libraries(soden_tables PUBLIC soden_identifiers
+                      PRIVATE ${csv_library} EXPAT::EXPAT ICU::uc PkgConfig::simdjson PkgConfig::zip)

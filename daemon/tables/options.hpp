@@ -26,7 +26,7 @@ struct FileOptions {
   std::string sheet;
   /// `--date-format`: "dmy", "mdy" or "ymd".
   std::string date_format;
-  /// `--separator`: one character, or "tab".
+  /// `--separator`: one character, "tab" or "none".
   std::string separator;
 };
 

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "daemon/tables/row.hpp"
+
+namespace soden::tables {
+
+/// Lower-case words without accents or punctuation, one space apart: "Số ĐT (2)" gives "so dt 2".
+[[nodiscard]] std::string fold(std::string_view text);
+
+/// What a header says its column is.
+struct Heading {
+  Field field = Field::ignore;
+  /// A word such as "date" or "bank", which gives way to a more exact header of the same field.
+  bool vague = false;
+};
+
+/// Every word must be known, so that "SĐT người thân", a relative's phone, is not taken for a phone.
+[[nodiscard]] Heading heading_of(std::string_view header);
+
+[[nodiscard]] constexpr std::optional<Kind> kind_of(Field field) {
+  if (field < Field::phone || field > Field::device) return std::nullopt;
+  return static_cast<Kind>(field);
+}
+[[nodiscard]] constexpr Field field_of(Kind kind) { return static_cast<Field>(kind); }
+[[nodiscard]] constexpr bool is_detail(Field field) { return field >= Field::category; }
+
+enum class TotalsLabel { no, perhaps_a_name, yes };
+/// Whether a cell reads like "Total", "Tổng cộng: 25 khách hàng" or "(25 rows)".
+[[nodiscard]] TotalsLabel totals_label(std::string_view cell);
+
+/// A user's text in quotes for a message: shortened, and with no control characters.
+[[nodiscard]] std::string in_quotes(std::string_view text);
+/// `column "SĐT"`, or `column 3` if it has no header.
+[[nodiscard]] std::string column_name(const Layout& layout, std::size_t column);
+
+}  // namespace soden::tables

@@ -1,0 +1,58 @@
+#include "daemon/tables/records.hpp"
+
+#include <cmath>
+#include <iterator>
+
+#include <fmt/core.h>
+
+#include "daemon/tables/limits.hpp"
+
+namespace soden::tables {
+
+void Sample::fill(Records& records) {
+  constexpr std::size_t max_records = 1000;
+  constexpr std::size_t max_bytes = std::size_t{4} << 20;
+  for (std::size_t bytes = 0; records_.size() < max_records && bytes < max_bytes;) {
+    const Record* record = records.next();
+    if (record == nullptr) return;
+    for (std::string_view& cell : records_.emplace_back(*record).cells) {
+      cell = texts_.emplace_back(cell);
+      bytes += sizeof(std::string) + cell.size();
+    }
+  }
+}
+
+void check_limits(const Record& record) {
+  if (record.cells.size() > max_columns) throw too_many_columns(record.line);
+  std::size_t bytes = 0;
+  for (const std::string_view cell : record.cells) {
+    if (cell.size() > max_cell_bytes) {
+      throw Error{"too_large",
+                  fmt::format("line {} has a cell of more than {} KiB", record.line, max_cell_bytes >> 10),
+                  "shorten it, or leave its column out of the export"};
+    }
+    bytes += cell.size();
+  }
+  if (bytes > max_row_bytes) throw row_too_large(record.line);
+}
+
+Error row_too_large(std::uint64_t line) {
+  return Error{"too_large",
+               fmt::format("the row at line {} is longer than {} MiB", line, max_row_bytes >> 20),
+               "check that the file has one person a line and that its quotes are closed"};
+}
+
+Error too_many_columns(std::uint64_t line) {
+  return Error{"too_large", fmt::format("line {} takes the file past {} columns", line, max_columns),
+               "put one person on each line, and export only the columns that soden reads"};
+}
+
+void append_number(std::string& out, double number) {
+  if (std::abs(number) < 1e15) {
+    fmt::format_to(std::back_inserter(out), "{:.15g}", number);
+  } else {
+    fmt::format_to(std::back_inserter(out), "{:.14E}", number);
+  }
+}
+
+}  // namespace soden::tables

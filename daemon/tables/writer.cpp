@@ -1,0 +1,97 @@
+#include "daemon/tables/writer.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "daemon/identifiers/text.hpp"
+
+namespace soden {
+namespace {
+
+bool could_run_as_formula(std::string_view cell) {
+  if (cell.starts_with('\t') || cell.starts_with('\r')) return true;
+  cell = trimmed(cell);
+  // A negative amount is no formula, and should stay a number.
+  if (cell.starts_with('-') && cell.find_first_not_of("0123456789.,", 1) == std::string_view::npos)
+    return false;
+  constexpr std::array<std::string_view, 8> starts{"=", "+", "-", "@", "＝", "＋", "－", "＠"};
+  return std::ranges::any_of(starts, [&](std::string_view start) { return cell.starts_with(start); });
+}
+
+void append_cell(std::string& out, std::string_view cell) {
+  // Spreadsheets in many locales split at semicolons and tabs too.
+  const bool quoted = std::ranges::any_of(cell, [](char c) { return contains(",;\"\t\r\n", c); });
+  if (quoted) out += '"';
+  if (could_run_as_formula(cell)) out += '\'';
+  if (!quoted) {
+    out += cell;
+    return;
+  }
+  for (const char c : cell) out.append(c == '"' ? 2 : 1, c);
+  out += '"';
+}
+
+/// Appends a comma and a cell for each of `count` columns.
+template <typename Cells>
+void append_columns(std::string& out, const Cells& cells, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) {
+    out += ',';
+    if (i < cells.size()) append_cell(out, cells[i]);
+  }
+}
+
+/// As `append_columns`, at the start of a line.
+void append_first_columns(std::string& out, std::span<const std::string_view> cells, std::size_t count) {
+  if (!cells.empty()) {
+    append_cell(out, cells.front());
+    cells = cells.subspan(1);
+  }
+  append_columns(out, cells, std::max<std::size_t>(count, 1) - 1);
+}
+
+}  // namespace
+
+void append_csv_row(std::string& out, std::span<const std::string_view> cells) {
+  append_first_columns(out, cells, cells.size());
+  out += '\n';
+}
+
+Annotator::Annotator(const Layout& layout, std::vector<std::string> added_headers)
+    : layout_{layout}, added_headers_{std::move(added_headers)} {}
+
+void Annotator::begin(std::string& out) const {
+  if (layout_.has_header) return;
+  std::vector<std::string> names;
+  for (const Column& column : layout_.columns) {
+    names.push_back(!column.header.empty()          ? column.header
+                    : column.field != Field::ignore ? std::string{name_of(column.field)}
+                                                    : fmt::format("column {}", names.size() + 1));
+  }
+  const std::vector<std::string_view> cells{names.begin(), names.end()};
+  append(out, keep({.type = RowType::header, .cells = cells}));
+}
+
+Annotator::KeptRow Annotator::keep(const Row& row) const {
+  KeptRow kept{.type = row.type};
+  const std::size_t width = layout_.columns.size();
+  append_first_columns(kept.cells, row.cells, width);
+  if (row.cells.size() > width)
+    append_columns(kept.surplus, row.cells.subspan(width), row.cells.size() - width);
+  return kept;
+}
+
+void Annotator::append(std::string& out, const KeptRow& row, std::span<const std::string_view> added) const {
+  out += row.cells;
+  if (row.type == RowType::header) {
+    append_columns(out, added_headers_, added_headers_.size());
+  } else {
+    append_columns(out, added, added_headers_.size());
+  }
+  out += row.surplus;
+  out += '\n';
+}
+
+}  // namespace soden
