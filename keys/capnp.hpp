@@ -18,14 +18,18 @@
 
 namespace soden::codec {
 
-/// Returns the packed bytes of a `Root` that `fill` has filled in.
+/// Returns the packed bytes of a `Root` that `fill` has filled in, which `decode` always accepts.
 template <class Root, class Fill>
 Bytes encode(const Fill& fill) {
   capnp::MallocMessageBuilder message{128};
   fill(message.initRoot<Root>());
   kj::VectorOutputStream out{256};
   capnp::writePackedMessage(out, message);
-  return {out.getArray().begin(), out.getArray().end()};
+  Bytes bytes{out.getArray().begin(), out.getArray().end()};
+  // Zeros pack so well that `decode` would take them for a bomb, and a member could sign some to have every
+  // relay of them blamed. Readers ignore what follows a message.
+  if (const std::size_t words = message.sizeInWords(); words > bytes.size() + 64) bytes.resize(words, 0xff);
+  return bytes;
 }
 
 /// Returns what `read` makes of a packed `Root`. Memory and depth are bounded whatever the bytes declare;
