@@ -1,0 +1,12 @@
+add_library(fuzz_targets OBJECT entry.cpp peer_targets.cpp signed_targets.cpp text_targets.cpp update_targets.cpp)
+target_link_libraries(fuzz_targets PUBLIC soden_replica soden_transport)
+target_compile_options(fuzz_targets PRIVATE -O1)
+
+soden_test(fuzz SOURCES mutation_test.cpp LIBRARIES fuzz_targets)
+
+# scripts/fuzz sets this, along with clang and the flags that instrument every library.
+if(SODEN_LIBFUZZER)
+  add_executable(soden-fuzz)
+  target_link_libraries(soden-fuzz PRIVATE fuzz_targets)
+  target_link_options(soden-fuzz PRIVATE -fsanitize=fuzzer)
+endif()
