@@ -1,0 +1,287 @@
+#include "daemon/cli/arguments.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "daemon/cli/commands.hpp"
+#include "keys/error.hpp"
+
+namespace soden {
+namespace {
+
+/// "national_id" as "--national-id".
+std::string option_named(std::string_view key) {
+  std::string name = "--" + std::string{key};
+  std::ranges::replace(name, '_', '-');
+  return name;
+}
+
+/// Declares one command's arguments.
+class Syntax {
+ public:
+  Syntax(CLI::App& app, Arguments& arguments) : app_{app}, arguments_{arguments} {}
+
+  template <class Value>
+  Syntax& option(const std::string& name, const std::string& type, Value& value, const std::string& help) {
+    last_ = app_.add_option(name, value, help)->type_name(type);
+    return *this;
+  }
+  Syntax& option(const std::string& name, const std::string& type, std::optional<std::string>& value,
+                 const std::string& help) {
+    return each(name, type, help, [&value](const std::string& given) { value = given; });
+  }
+  Syntax& required() {
+    last_->required();
+    return *this;
+  }
+  Syntax& repeatable() {
+    last_->take_all();
+    return *this;
+  }
+  Syntax& subject(const std::string& name, const std::string& help) {
+    return option(name, "", arguments_.subject, help).required();
+  }
+  Syntax& file(const std::string& help) { return option("FILE", "", arguments_.file, help).required(); }
+
+  Syntax& forward(const std::string& key, const std::string& type, const std::string& help) {
+    return each(option_named(key), type, help,
+                [&forwarded = arguments_.forwarded, key](const std::string& value) {
+                  forwarded.emplace(key, value);
+                });
+  }
+  Syntax& forward_flag(const std::string& key, const std::string& help) {
+    app_.add_flag_callback(
+        option_named(key), [&forwarded = arguments_.forwarded, key] { forwarded.emplace(key, "true"); },
+        help);
+    return *this;
+  }
+
+  Syntax& identifiers() {
+    const std::map<Kind, std::string> helps{{Kind::phone, "A phone number"},
+                                            {Kind::national_id, "A national ID number"},
+                                            {Kind::email, "An email address"},
+                                            {Kind::bank_account, "BANKCODE:ACCOUNT"},
+                                            {Kind::device, "A device's id"}};
+    for (const Kind kind : all_kinds) {
+      each(option_named(name_of(kind)), "TEXT", helps.at(kind),
+           [&all = arguments_.identifiers, kind](const std::string& value) { all[kind].push_back(value); });
+      repeatable().last_->group("Identifiers of one person (each may repeat)");
+    }
+    return *this;
+  }
+  Syntax& waiting() {
+    return forward_flag("wait", "Return when every member holds the change, or name those that do not")
+        .forward("timeout", "TIME", "How long --wait waits (default 30s)");
+  }
+  Syntax& freshness() {
+    return forward("mode", "async|sync",
+                   "In sync mode, say unknown in place of clear while a lender is stale")
+        .forward("epsilon", "TIME", "How old a lender's heartbeat may be, such as 30s or 5m")
+        .forward("clock", "CLOCK", "Wait for this clock: the JSON of an earlier reply, or NAME=N,NAME=N")
+        .forward("timeout", "TIME", "How long --clock waits (default 5s)");
+  }
+  Syntax& reading() {
+    const std::size_t first = app_.get_options().size();
+    forward("column", "FIELD=COLUMN", "Read this header, or position from 1, as FIELD; may repeat")
+        .repeatable()
+        .forward("encoding", "NAME", "Such as windows-1258 (default UTF-8)")
+        .forward("sheet", "SHEET", "A workbook's sheet, by name or position")
+        .forward("date_format", "dmy|mdy|ymd", "The order of a date's parts")
+        .forward("separator", "CHAR", "What separates cells: one character, or tab");
+    return group_from(first, "Reading a file");
+  }
+  Syntax& uploading() {
+    const std::size_t first = app_.get_options().size();
+    reading()
+        .forward_flag("skip_invalid", "Go on without the rows that cannot be read")
+        .option("--rejects", "FILE", arguments_.rejects, "Save those rows, with the reasons, as CSV")
+        .forward_flag("dry_run", "Say what would change, and change nothing");
+    return group_from(first, "Reading a file");
+  }
+
+ private:
+  Syntax& each(const std::string& name, const std::string& type, const std::string& help,
+               const std::function<void(const std::string&)>& take) {
+    const auto take_each = [take](const CLI::results_t& values) {
+      std::ranges::for_each(values, take);
+      return true;
+    };
+    last_ = app_.add_option(name, CLI::callback_t{take_each}, help)->type_name(type);
+    return *this;
+  }
+  Syntax& group_from(std::size_t first, const std::string& heading) {
+    const auto options = app_.get_options();
+    for (std::size_t i = first; i < options.size(); ++i) options[i]->group(heading);
+    return *this;
+  }
+
+  CLI::App& app_;
+  Arguments& arguments_;
+  CLI::Option* last_ = nullptr;
+};
+
+/// Declares commands under one heading of the help.
+struct Commands {
+  CLI::App& parent;
+  Arguments& arguments;
+  std::string heading;
+
+  Syntax operator()(const std::string& name, int (*command)(const Arguments&),
+                    const std::string& help) const {
+    CLI::App* app = parent.add_subcommand(name, help)->group(heading);
+    app->footer("Every command also takes --dir DIR, --json and --yes.");
+    app->callback([&chosen = arguments.command, command] { chosen = command; });
+    return {*app, arguments};
+  }
+};
+
+void declare_lists(const Commands& declare) {
+  Arguments& a = declare.arguments;
+  declare("check", command::check, "Check a person; exits 0 if clear, 1 if listed, 3 if unknown")
+      .identifiers()
+      .freshness();
+  declare("screen", command::screen, "Check every row of a file, and write it as CSV with the answers")
+      .file("CSV, xlsx or JSON Lines; - is standard input")
+      .freshness()
+      .reading();
+  declare("add", command::add, "List a person")
+      .forward("category", "NAME", "late, default or fraud (default: default)")
+      .forward("listed", "YYYY-MM-DD", "The day listed (default: today)")
+      .forward("expires", "YYYY-MM-DD", "The last day on which it counts (default: five years on)")
+      .waiting()
+      .option("--file", "FILE", a.file, "List a file's rows, as if each were added by hand")
+      .identifiers()
+      .uploading();
+  declare("remove", command::remove, "Withdraw this lender's listings of a person")
+      .waiting()
+      .option("--file", "FILE", a.file, "Withdraw every identifier in a file")
+      .identifiers()
+      .uploading();
+  declare("import", command::import_file, "List the rows of a file")
+      .file("CSV, xlsx or JSON Lines; - is standard input")
+      .forward_flag("replace", "Also withdraw the imported listings that the file no longer has")
+      .waiting()
+      .uploading();
+  declare("normalize", command::normalize, "Print identifiers in canonical form; needs no node")
+      .option("--region", "CODE", a.region, "The country of national forms, such as VN")
+      .required()
+      .identifiers();
+}
+
+void declare_setup(const Commands& declare) {
+  Arguments& a = declare.arguments;
+  declare("init", command::init, "Make a node's folder, with its key and soden.toml")
+      .option("--name", "NAME", a.name, "This lender's name in the consortium")
+      .required()
+      .option("--listen", "HOST:PORT", a.listen, "Where to accept links; without it the node only dials out")
+      .option("--advertise", "HOST:PORT", a.advertise, "The address that others dial, if not that one")
+      .option("--keys", "FILE", a.keys, "Reuse a copy of identity.key")
+      .option("--found", "CONSORTIUM", a.found, "Start a consortium, with this lender as its one member")
+      .option("--region", "CODE", a.region, "Its country, such as VN");
+  declare("card", command::card, "Print this node's card, one line that is safe to email");
+  declare("join", command::join, "Trust a member's card as the way into its consortium")
+      .subject("CARD", "The card, or a file that holds it");
+  declare("run", command::run, "Run the node in the foreground")
+      .option("--log-level", "debug|info|warning|error", a.log_level,
+              "The least that is logged (default info)");
+  declare("testnet", command::testnet, "Make the folders of a consortium on this machine")
+      .option("DIR", "", a.subject, "Where to make lender1, lender2 and so on")
+      .option("--nodes", "N", a.nodes, "How many (default 5)")
+      .option("--base-port", "PORT", a.base_port, "The first one's loopback port (default 7400)");
+  declare("demo", command::demo, "Run five nodes and show them at work");
+}
+
+void declare_members(const Commands& declare) {
+  declare("list", command::member_list, "Show the members and the open proposals");
+  declare("add", command::member_add, "Propose a new member, and vote for it")
+      .subject("CARD", "The applicant's card, or a file that holds it");
+  declare("remove", command::member_remove, "Propose to remove a member, and vote for it")
+      .subject("NAME", "The member");
+  declare("approve", command::member_approve, "Vote for a proposal")
+      .subject("ID", "Its id, or the start of it");
+  declare("cancel", command::member_cancel, "Take back this lender's proposal or vote")
+      .subject("ID", "Its id, or the start of it");
+  declare("leave", command::member_leave, "Leave the consortium, which needs nobody's approval");
+  declare("replace-key", command::member_replace_key, "Propose a new key for a member, who keeps its list")
+      .subject("CARD", "A card with the member's name and its new key");
+  declare("rotate-data-key", command::member_rotate_data_key, "Propose a new key for encrypting updates");
+  declare("rotate-mark-key", command::member_rotate_mark_key, "Propose a new marking epoch");
+}
+
+void declare_operations(const Commands& declare) {
+  Arguments& a = declare.arguments;
+  declare("status", command::status, "Show each lender, and any warnings");
+  CLI::App* member = declare.parent.add_subcommand("member", "Show and vote on membership and keys");
+  declare_members({*member->group(declare.heading), a, "Commands"});
+  declare("checkpoint", command::checkpoint, "Restate this lender's list, so that older updates are dropped")
+      .forward_flag("as_is", "Also overrule any other branch of this lender's feed that members hold")
+      .waiting();
+  declare("mute", command::mute, "Leave a lender out of this node's answers").subject("NAME", "The lender");
+  declare("unmute", command::unmute, "Undo mute").subject("NAME", "The lender");
+  declare("backup", command::backup, "Write an encrypted copy of the node, without its key")
+      .file("The backup");
+  declare("restore", command::restore, "Make a node's folder from a backup and its key")
+      .file("The backup")
+      .option("--keys", "FILE", a.keys, "The copy of identity.key (default: the one in the folder)");
+  declare("verify", command::verify, "Check the store against the signed feeds");
+}
+
+/// "soden member add", as far as the command line got.
+std::string command_reached(const CLI::App& root) {
+  std::string words = "soden";
+  for (const CLI::App* app = &root; !app->get_subcommands().empty();) {
+    app = app->get_subcommands().front();
+    words += ' ' + app->get_name();
+  }
+  return words;
+}
+
+}  // namespace
+
+void parse_arguments(int argc, char** argv, Arguments& arguments) {
+  arguments.json = std::find(argv, argv + argc, std::string_view{"--json"}) != argv + argc;
+  CLI::App app{"Lenders share blacklists, with no server.", "soden"};
+  app.fallthrough()->require_subcommand(0, 1);
+  app.get_formatter()->column_width(32);
+  auto* dir = app.add_option("--dir", arguments.dir, "The node's folder (default: $SODEN_DIR, or ~/.soden)");
+  dir->type_name("DIR")->take_last();
+  app.add_flag("--json")->description("Print results and errors as JSON");
+  app.add_flag("-y,--yes", arguments.yes, "Go on without asking for confirmation");
+  const auto* version = app.add_flag("--version")->description("Print the version and its formats");
+  declare_lists({app, arguments, "Lists"});
+  declare_setup({app, arguments, "Setting up"});
+  declare_operations({app, arguments, "Operating"});
+
+  const auto refuse = [&](const std::string& cause) {
+    throw Error{"usage", cause, "see `" + command_reached(app) + " --help`"};
+  };
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& problem) {
+    if (problem.get_exit_code() != 0) refuse(problem.what());
+    app.exit(problem);
+    return;
+  }
+  if (*version) arguments.command = command::version;
+  if (arguments.command == nullptr) refuse("no command is given");
+
+  // An empty value is most likely a script's unset variable, and must not mean another node.
+  if (*dir && arguments.dir.empty()) refuse("--dir is empty");
+  if (arguments.command == command::testnet && !arguments.subject.empty()) arguments.dir = arguments.subject;
+  if (!arguments.dir.empty()) return;
+  const char* named = std::getenv("SODEN_DIR");
+  const char* home = std::getenv("HOME");
+  if (named != nullptr && *named != '\0') {
+    arguments.dir = named;
+  } else if (arguments.command == command::testnet) {
+    refuse("DIR is required");
+  } else {
+    arguments.dir = std::string{home != nullptr ? home : "."} + "/.soden";
+  }
+}
+
+}  // namespace soden

@@ -1,0 +1,54 @@
+#include "daemon/cli/damage_guard.hpp"
+
+#include <csignal>
+
+#include <unistd.h>
+
+#include "daemon/cli/console.hpp"
+#include "daemon/replica/layout.hpp"
+
+namespace soden {
+namespace {
+
+// Made beforehand, since a handler must not allocate.
+std::string crash_message;
+std::string crash_draft;
+
+extern "C" void report_damage(int /*signal*/) {
+  ::unlink(crash_draft.c_str());
+  [[maybe_unused]] const auto written = ::write(STDERR_FILENO, crash_message.data(), crash_message.size());
+  ::_exit(2);
+}
+
+extern "C" void drop_draft(int signal) {
+  ::unlink(crash_draft.c_str());
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+}  // namespace
+
+DamageGuard::DamageGuard(const Arguments& arguments, const std::string& draft) {
+  try {
+    throw_damaged("reading it crashed the program");
+  } catch (const Error& error) {
+    crash_message = error_text(arguments, json_of(error));
+  }
+  crash_draft = draft;
+  for (const int signal : {SIGBUS, SIGSEGV, SIGABRT, SIGFPE}) std::signal(signal, report_damage);
+  if (draft.empty()) return;
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, drop_draft);
+}
+
+DamageGuard::~DamageGuard() {
+  narrow();
+  std::signal(SIGBUS, SIG_DFL);
+  if (crash_draft.empty()) return;
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
+}
+
+void DamageGuard::narrow() {
+  for (const int signal : {SIGSEGV, SIGABRT, SIGFPE}) std::signal(signal, SIG_DFL);
+}
+
+}  // namespace soden

@@ -1,0 +1,87 @@
+#include <algorithm>
+#include <csignal>
+
+#include <fmt/format.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include "daemon/api/api.hpp"
+#include "daemon/cli/commands.hpp"
+#include "daemon/cli/damage_guard.hpp"
+#include "daemon/node/folder.hpp"
+
+namespace soden::command {
+namespace {
+
+void start_logging(const std::string& level_name) {
+  const auto level = spdlog::level::from_str(level_name);
+  if (level == spdlog::level::off)
+    throw Error{"usage", "there is no such log level", "use debug, info, warning or error"};
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("soden"));
+  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
+  spdlog::set_level(level);
+}
+
+void set_process_limits() {
+  // A core dump would put keys and identifiers on the disk. The limit alone does not stop a piped one.
+  const rlimit none{};
+  ::setrlimit(RLIMIT_CORE, &none);
+  ::prctl(PR_SET_DUMPABLE, 0);
+  rlimit files{};
+  if (::getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = files.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &files);
+}
+
+/// Removes a socket's name when it goes.
+struct SocketName {
+  std::filesystem::path path;
+  ~SocketName() { ::unlink(path.c_str()); }
+};
+
+}  // namespace
+
+int run(const Arguments& arguments) {
+  // Blocked before any thread starts, so that they wait for `sigwait`.
+  sigset_t stop_signals;
+  sigemptyset(&stop_signals);
+  sigaddset(&stop_signals, SIGTERM);
+  sigaddset(&stop_signals, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
+  set_process_limits();
+  start_logging(arguments.log_level);
+
+  const Folder folder{arguments.dir};
+  const Settings settings = folder.settings();
+  const Identity identity = folder.identity();
+  const FileDescriptor lock = folder.lock();
+  const DamageGuard guard{arguments};
+  if (settings.cards.empty() && folder.roster().empty()) {
+    throw Error{"no_consortium", fmt::format("the node in {} belongs to no consortium yet", arguments.dir),
+                "give it a member's card with `soden join CARD`"};
+  }
+
+  // Listening first lets clients queue while the lists load.
+  const SocketName socket{folder.socket_file()};
+  FileDescriptor listener = listen_on_socket(socket.path);
+  if (!listener) {
+    throw Error{"socket_unusable", fmt::format("cannot make {}: {}", socket.path.string(), errno_text()),
+                "keep the node's folder on a local disk that this user can write"};
+  }
+  Node node{folder.store_folder(), identity, settings};
+  DamageGuard::narrow();
+  HttpServer server{std::move(listener), api_routes(node), explain_failure};
+  spdlog::info("soden {} runs {}: apps use {}, and {}", SODEN_VERSION, settings.name, socket.path.string(),
+               settings.listen ? "members dial " + *settings.listen : "it only dials out");
+
+  int signal = 0;
+  sigwait(&stop_signals, &signal);
+  spdlog::info("stopping");
+  server.wind_down();
+  node.stop();
+  return 0;
+}
+
+}  // namespace soden::command
