@@ -1,0 +1,7 @@
+soden_test(
+  daemon
+  SOURCES backup_test.cpp cli_test.cpp config_test.cpp folder_test.cpp http_test.cpp import_test.cpp
+          members_test.cpp routes_test.cpp screen_test.cpp
+  LIBRARIES soden_harness soden_folder)
+set_target_properties(test_daemon PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(test_daemon PRIVATE -O0) # The time goes to the processes that it starts.
