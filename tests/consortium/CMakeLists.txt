@@ -1,0 +1,17 @@
+find_file(FAKETIME_LIBRARY libfaketimeMT.so.1 REQUIRED
+          PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} /usr/lib64 /usr/lib PATH_SUFFIXES faketime)
+
+soden_test(
+  consortium
+  SOURCES consortium.cpp outsider.cpp addresses_test.cpp bad_member_test.cpp disasters_test.cpp freshness_test.cpp
+          membership_test.cpp secrecy_test.cpp sharing_test.cpp
+  LIBRARIES soden_harness soden_folder soden_replica soden_store soden_transport)
+set_target_properties(test_consortium PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+target_compile_definitions(test_consortium PRIVATE FAKETIME_LIBRARY="${FAKETIME_LIBRARY}")
+
+target_compile_options(test_consortium PRIVATE -O0) # The time goes to the processes that it starts.
+
+# Two halves, which ctest runs side by side.
+add_test(NAME consortium_troubles COMMAND test_consortium --run_test=disasters,addresses --log_level=message)
+set_tests_properties(consortium_troubles PROPERTIES TIMEOUT 900)
+set_tests_properties(consortium PROPERTIES ENVIRONMENT "BOOST_TEST_RUN_FILTERS=!disasters,addresses")
