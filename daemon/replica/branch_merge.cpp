@@ -35,7 +35,10 @@ void for_each_row(Transaction& store, Table source, const Visit& visit) {
 void merge_rows(Transaction& store, MemberId self, ListWriter& ours, const journal::Divergence& divergence) {
   const Table theirs = table::listings(table::branch);
   for_each_row(store, table::listings(self), [&](Mark mark, ByteView) {
-    if (!store.get(theirs, mark) && !std::ranges::binary_search(divergence.added, mark)) ours.erase(mark);
+    if (store.get(theirs, mark)) return;
+    // Listing a mark releases it, so one that is both listed and held back was withdrawn on the branch.
+    if (!std::ranges::binary_search(divergence.added, mark) || store.get(table::held_back, mark))
+      ours.erase(mark);
   });
   for_each_row(store, theirs, [&](Mark mark, ByteView row) {
     if (!std::ranges::binary_search(divergence.touched, mark)) ours.put(mark, row);

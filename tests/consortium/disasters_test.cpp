@@ -60,6 +60,24 @@ BOOST_AUTO_TEST_CASE(both_branches_hold_when_a_restored_node_has_written_while_c
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_withdrawal_holds_against_a_restored_node_that_imports_the_number_as_new) {
+  Consortium net{2};
+  const Words nightly{"import", net.list(0, 3), "--replace"};
+  net[1].must({"backup", net.file("backup")});
+  net[1].must(nightly);
+  net[1].must({"remove", "--file", net.list(0, 2)});
+  add(net[1], 1, {"--wait"});
+  net.stop({2});
+  restore(net[1], net.file("backup"));
+  net[1].start();
+  EXPECT_JSON(net[1].must(nightly).at("added"), "3");
+
+  net[2].start();
+  AWAIT(net.agree({1, 2}));
+  net[1].must(nightly);
+  for (int n = 1; n <= 2; ++n) BOOST_TEST(answers(net[n], 0, 3) == "0 clear, 1-2 lender1");
+}
+
 BOOST_AUTO_TEST_CASE(a_compacted_withdrawal_holds_against_an_old_backup_that_checkpoints_past_it) {
   Consortium net{3};
   net[1].must({"import", net.list(0, 10), "--wait"});
