@@ -79,9 +79,10 @@ void Links::receive(Link& link, const message::Hello& hello) {
   link.skew = hello.time - context_.time.wall();
 
   const Roster& roster = context_.roster();
-  if (roster.history_of(link.key) != nullptr && hello.roster_size > 0 && hello.roster_size <= roster.size() &&
+  if (hello.roster_size > 0 && hello.roster_size <= roster.size() &&
       hello.roster_hash != roster.hash(hello.roster_size - 1)) {
-    refusals_[link.key] = Refusal::conflicting_roster;
+    // An unknown key may be a member of the other history, so it is told. Its word raises no alarm here.
+    if (roster.history_of(link.key) != nullptr) refusals_[link.key] = Refusal::conflicting_roster;
     return refuse(link, Refusal::conflicting_roster);
   }
   review(link);

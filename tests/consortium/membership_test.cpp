@@ -229,5 +229,18 @@ BOOST_AUTO_TEST_CASE(conflicting_rosters_raise_an_alarm_until_one_side_starts_af
   BOOST_TEST(answers(net[3], 0, 2) == "0 lender3, 1 clear");
 }
 
+BOOST_AUTO_TEST_CASE(a_member_of_a_history_that_the_founder_forgot_raises_the_alarm) {
+  Consortium net{1};
+  net[1].must({"backup", net.file("backup")});
+  Lender& ben = net.apply("ben", net[1]);
+  net.admit(ben, {1});
+  net.stop({2});
+  restore(net[1], net.file("backup"));
+  net[1].start();
+  net.admit(net.apply("cy", net[1]), {1});
+  ben.start();
+  AWAIT(warns(ben, "ALARM: lender1 has a roster that conflicts"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace soden::test
