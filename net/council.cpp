@@ -19,7 +19,8 @@ std::optional<Version> valid_version(const Roster& roster, ByteView body) {
 
 }  // namespace
 
-Council::Council(Context& context, NoteBoard& board) : context_{context}, board_{board} {
+Council::Council(Context& context, NoteBoard& board, const FeedExchange& feeds)
+    : context_{context}, board_{board}, feeds_{feeds} {
   for (const auto& [id, member] : context_.roster().members()) read_note(id);
   list_open();
 }
@@ -180,6 +181,14 @@ std::optional<CertifiedVersion> Council::decision() const {
   return std::nullopt;
 }
 
+std::optional<Head> Council::pin_for(MemberId member) const {
+  if (!context_.ledger.caught_up() || feeds_.is_behind(member)) return std::nullopt;
+  const std::vector<Term>& terms = context_.roster().find(member)->terms;
+  const Head& head = context_.ledger.feed(member).head;
+  // If the outgoing key has written nothing, the pin of the key before it stands.
+  return terms.size() > 1 && head.term < terms.back().since ? terms[terms.size() - 2].pin : head;
+}
+
 std::optional<Bytes> Council::choose_value(const Ballot& ballot) const {
   const Roster& roster = context_.roster();
   std::size_t promises = 0;
@@ -198,16 +207,11 @@ std::optional<Bytes> Council::choose_value(const Ballot& ballot) const {
   const OpenMotion* open = next_motion();
   const SecretKey* data_key = context_.ledger.keyring().data_key(roster.size() - 1);
   if (open == nullptr || data_key == nullptr) return std::nullopt;
-  Head pin;
-  if (open->motion.kind == Motion::Kind::replace_key) {
-    // The pin decides which of the old key's updates count, so only a node that has them all may set it.
-    const Feed& feed = context_.ledger.feed(open->motion.subject);
-    if (!context_.ledger.caught_up()) return std::nullopt;
-    pin = feed.head;
-  }
+  const auto pin = open->motion.kind == Motion::Kind::replace_key ? pin_for(open->motion.subject) : Head{};
+  if (!pin) return std::nullopt;
   std::vector<Vote> approvals = open->approvals;
   approvals.resize(std::min(approvals.size(), roster.majority()));
-  return draft_version(roster, *data_key, open->encoded, std::move(approvals), pin, context_.random);
+  return draft_version(roster, *data_key, open->encoded, std::move(approvals), *pin, context_.random);
 }
 
 void Council::accept(Stance& stance, const Bytes& body) const {
@@ -273,7 +277,9 @@ std::optional<CertifiedVersion> Council::step() {
     if (after == before) break;
     publish(after);
   }
-  changed_ = false;
+  // A leader that has yet to choose a value may be waiting for more than notes.
+  const Stance stance = own_stance();
+  changed_ = stance.promised.leader == context_.self && stance.accepted != stance.promised;
   return std::nullopt;
 }
 

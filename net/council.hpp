@@ -2,9 +2,9 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <vector>
 
+#include "net/feed_exchange.hpp"
 #include "net/note_board.hpp"
 
 namespace soden {
@@ -29,7 +29,7 @@ struct OpenMotion {
 /// remove or rekey a member, that member's ballots are ignored, so it cannot stall its own removal.
 class Council {
  public:
-  Council(Context& context, NoteBoard& board);
+  Council(Context& context, NoteBoard& board, const FeedExchange& feeds);
 
   /// By the hash of the encoded motion, which is its id.
   [[nodiscard]] const std::map<Hash, OpenMotion>& open() const { return open_; }
@@ -62,6 +62,8 @@ class Council {
   [[nodiscard]] const OpenMotion* next_motion() const;
   [[nodiscard]] std::optional<CertifiedVersion> decision() const;
   [[nodiscard]] Stance react(Stance stance);
+  /// The last update of a member's key that will count. Empty while this node may lack some.
+  [[nodiscard]] std::optional<Head> pin_for(MemberId member) const;
   [[nodiscard]] std::optional<Bytes> choose_value(const Ballot& ballot) const;
   void accept(Stance& stance, const Bytes& body) const;
   void drop_closed_votes(Stance& stance) const;
@@ -69,6 +71,7 @@ class Council {
 
   Context& context_;
   NoteBoard& board_;
+  const FeedExchange& feeds_;
   std::map<MemberId, Stance> stances_;
   std::map<Hash, OpenMotion> open_;
   bool informed_ = false;

@@ -71,7 +71,11 @@ Dialer::Wanted Dialer::choose(const std::vector<MemberId>& errands) const {
   want_first(chords_, context_.options.chords, wanted);
   for (const MemberId errand : errands) {
     const auto target = std::ranges::find(ring_, context_.roster().find(errand)->key(), &Target::key);
-    if (target != ring_.end()) wanted.emplace(target->key, std::vector{&*target});
+    if (ring_.empty()) break;
+    // One that cannot be dialled is reached through a neighbour of its own, which may be anyone.
+    const Target& via =
+        target != ring_.end() ? *target : ring_[context_.now() / (2 * settling_time) % ring_.size()];
+    wanted.emplace(via.key, std::vector{&via});
   }
   for (const Target& card : cards_) {
     // A card's key is also dialled at the card's address while the directory's does not answer.

@@ -16,7 +16,6 @@ constexpr std::ptrdiff_t max_pulls_per_link = 4;
 constexpr Duration pull_patience = 4s;
 constexpr Duration pull_limit = 120s;
 constexpr Duration pass_over_time = 10s;
-constexpr Duration update_burst = 100s;
 /// Against a lender's rate, a long update counts once more for each so many bytes.
 constexpr double bytes_per_token = 4096;
 
@@ -35,32 +34,6 @@ std::vector<Holding> FeedExchange::holdings() const {
   return all;
 }
 
-Head FeedExchange::usable_head(const Holding& holding) const {
-  const Member* lender = context_.roster().find(holding.lender);
-  if (lender == nullptr) return {};
-  if (!is_void(holding.head, *lender)) return holding.head;
-  const Term* term = lender->term(holding.head.term);
-  const bool reaches_pin =
-      term != nullptr && term->pin->term == term->since && holding.base <= term->pin->seq;
-  return reaches_pin ? *term->pin : Head{};
-}
-
-bool FeedExchange::is_useful(const Source& source) const {
-  const Head theirs = usable_head(source.holding);
-  const Feed& ours = context_.ledger.feed(source.holding.lender);
-  if (ours.covers(theirs)) return false;
-  if (source.holding.lender == context_.self) return repair_allowed_ && !source.holding.partial;
-  return theirs.term > ours.head.term || theirs.seq > ours.head.seq;
-}
-
-bool FeedExchange::is_forked(const Source& source) const {
-  const Head theirs = usable_head(source.holding);
-  const Feed& ours = context_.ledger.feed(source.holding.lender);
-  if (theirs.term != ours.head.term) return false;
-  if (theirs.seq == ours.head.seq) return theirs != ours.head;
-  return !ours.covers(theirs) && (source.forked || theirs.seq < ours.head.seq);
-}
-
 bool FeedExchange::may_take(MemberId lender) {
   const Intake& intake = intakes_[lender];
   return context_.now() >= intake.retry_at && !intake.budget.is_empty(context_.now(), update_burst);
@@ -68,7 +41,11 @@ bool FeedExchange::may_take(MemberId lender) {
 
 FeedExchange::Source* FeedExchange::record(LinkId link, const Holding& holding) {
   if (context_.roster().find(holding.lender) == nullptr) return nullptr;
+  if (holding.relayed && holding.lender != context_.self) return nullptr;
   Source& source = neighbours_.at(link).sources[holding.lender];
+  if (holding.relayed) source.relayed_until = context_.now() + 3 * relayed_offer_interval;
+  // The neighbour's own copy is this node's, so the branch that it relays is the one that matters.
+  if (!holding.relayed && context_.now() < source.relayed_until) return &source;
   // A new base is a new checkpoint, which may be the repair of a fork.
   if (source.forked && holding.base != source.holding.base) source = {};
   source.holding = holding;
@@ -149,7 +126,7 @@ void FeedExchange::receive(LinkId link, const message::Updates& reply) {
   const Taken taken = take(lender, reply.updates);
   if (!taken.updates.empty()) {
     neighbours_.at(link).last_delivery = context_.now();
-    *source = {reply.holding};
+    *source = {.holding = reply.holding, .relayed_until = source->relayed_until};
     if (lender == context_.self) {
       finish_branch(*source);
     } else if (grafted && taken.updates.size() == 1) {
@@ -298,7 +275,7 @@ void FeedExchange::pull(MemberId lender) {
   if (own) branch_link_ = link;
   neighbour.in_tree |= source.graft;
   pulls_[lender] = {link, now, source.graft, ours};
-  context_.send(link, message::Fetch{lender, from, source.graft});
+  context_.send(link, message::Fetch{lender, from, source.graft, source.holding.relayed});
 }
 
 void FeedExchange::pull_all() {
@@ -336,71 +313,6 @@ void FeedExchange::on_new_roster() {
   std::erase_if(pulls_, is_gone);
   std::erase_if(intakes_, is_gone);
   for (auto& [link, neighbour] : neighbours_) std::erase_if(neighbour.sources, is_gone);
-}
-
-bool FeedExchange::has_matched_a_neighbour() const {
-  return has_matched_own_feed() && std::ranges::any_of(neighbours_, [&](const auto& entry) {
-           const Neighbour& neighbour = entry.second;
-           return neighbour.goal && std::ranges::all_of(*neighbour.goal, [&](const Holding& holding) {
-                    const Feed& feed = context_.ledger.feed(holding.lender);
-                    const auto source = neighbour.sources.find(holding.lender);
-                    if (source == neighbour.sources.end()) return true;
-                    if (feed.covers(usable_head(holding))) return !feed.partial;
-                    // Only another lender can mend its own fork, so that is not waited for.
-                    return holding.lender != context_.self && !feed.partial && is_forked(source->second);
-                  });
-         });
-}
-
-bool FeedExchange::has_matched_own_feed() const {
-  const Feed& own = context_.ledger.feed(context_.self);
-  bool matched = false;
-  for (const auto& [link, neighbour] : neighbours_) {
-    const auto source = neighbour.sources.find(context_.self);
-    if (source == neighbour.sources.end() || own.covers(usable_head(source->second.holding))) {
-      matched |= neighbour.goal.has_value();
-    } else if (!source->second.failed) {
-      return false;
-    }
-  }
-  return matched;
-}
-
-std::vector<Head> FeedExchange::own_heads_elsewhere() const {
-  std::vector<Head> heads;
-  for (const auto& [link, neighbour] : neighbours_) {
-    const auto source = neighbour.sources.find(context_.self);
-    if (source == neighbour.sources.end()) continue;
-    const Head head = usable_head(source->second.holding);
-    if (!context_.ledger.feed(context_.self).covers(head)) heads.push_back(head);
-  }
-  return heads;
-}
-
-void FeedExchange::warn(std::vector<std::string>& warnings) const {
-  for (const auto& [lender, intake] : intakes_) {
-    if (!intake.stall.empty()) warnings.push_back(intake.stall);
-    if (intake.budget.is_empty(context_.now() - 1s, update_burst)) {
-      warnings.push_back(
-          fmt::format("{} is writing faster than `limits.updates_per_second`, so its updates wait",
-                      context_.name_of(lender)));
-    }
-  }
-  for (const auto& [link, neighbour] : neighbours_) {
-    for (const auto& [lender, source] : neighbour.sources) {
-      if (lender == context_.self || !is_forked(source)) continue;
-      warnings.push_back(
-          fmt::format("the feed of {0} has forked: {1} holds another history of it; the node of {0} repairs "
-                      "that when it is up",
-                      context_.name_of(lender), context_.name_of(neighbour.member)));
-    }
-  }
-  if (!own_heads_elsewhere().empty()) {
-    warnings.emplace_back(
-        "peers hold updates of this lender that this node lacks, and it is taking them back; if this lasts, "
-        "no "
-        "peer has them whole: run `soden checkpoint --as-is` and import the list again");
-  }
 }
 
 }  // namespace soden

@@ -12,6 +12,9 @@
 
 namespace soden {
 
+/// A relayed holding is offered this often, and forgotten when three offers are missed.
+inline constexpr Duration relayed_offer_interval = 1s;
+
 /// Moves every lender's updates between this node and its neighbours.
 ///
 ///  - A small update is pushed at once along a tree, and announced on the other links (Plumtree). A link that
@@ -55,9 +58,16 @@ class FeedExchange {
   [[nodiscard]] bool has_matched_own_feed() const;
   /// The heads of this lender's feed that neighbours hold and this node does not.
   [[nodiscard]] std::vector<Head> own_heads_elsewhere() const;
+  /// Neighbours' copies of other lenders' feeds that have forked from this node's, where the lender is a
+  /// neighbour too and agrees with this node.
+  [[nodiscard]] std::vector<std::pair<LinkId, Holding>> rival_copies() const;
+  /// Whether a neighbour has more of the feed, and has not failed to deliver it.
+  [[nodiscard]] bool is_behind(MemberId lender) const;
   void warn(std::vector<std::string>& warnings) const;
 
  private:
+  static constexpr Duration update_burst = 100s;
+
   /// One neighbour's copy of one feed.
   struct Source {
     Holding holding;
@@ -67,6 +77,7 @@ class FeedExchange {
     /// Its last reply did not continue this node's copy.
     bool failed = false;
     bool forked = false;
+    Duration relayed_until{};
   };
   struct Neighbour {
     MemberId member = 0;
@@ -100,7 +111,7 @@ class FeedExchange {
   [[nodiscard]] bool is_useful(const Source& source) const;
   [[nodiscard]] bool is_forked(const Source& source) const;
   [[nodiscard]] bool may_take(MemberId lender);
-  /// Null if the lender is no member.
+  /// Null if the lender is no member, or the holding was not meant for this node.
   Source* record(LinkId link, const Holding& holding);
   Taken take(MemberId lender, const std::vector<Bytes>& encoded);
   void relay(const Update& update, LinkId from, TraceLabel label);

@@ -67,9 +67,12 @@ void Gossip::dispatch(Link& link, const Message& message) {
           // The peer may be a step ahead in the greeting. A summary follows once this end is ready too.
           if (!link.hello_received) throw Malformed{"it did not say hello"};
         } else if constexpr (is_one_of<T, Announce, Push, Updates>) {
+          if constexpr (std::is_same_v<T, Updates>) relay_.overhear(link, body);
           feeds_.receive(link.id, body);
           on_holding(link, body.holding);
-        } else if constexpr (is_one_of<T, Prune, Fetch>) {
+        } else if constexpr (std::is_same_v<T, Fetch>) {
+          body.relayed ? relay_.receive(link, body) : feeds_.receive(link.id, body);
+        } else if constexpr (std::is_same_v<T, Prune>) {
           feeds_.receive(link.id, body);
         } else if constexpr (std::is_same_v<T, Summary>) {
           feeds_.receive(link.id, body);
@@ -198,6 +201,7 @@ void Gossip::do_rounds() {
     // As in `convene`.
   }
   if (context_.now() >= next_summary_) send_summaries();
+  relay_.tick();
   convene();
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "net/branch_relay.hpp"
 #include "net/council.hpp"
 #include "net/dialer.hpp"
 #include "net/feed_exchange.hpp"
@@ -74,8 +75,9 @@ class Gossip final : public WireEvents, private Links::Observer {
   Directory directory_{context_, board_};
   Dialer dialer_{context_, links_, directory_};
   FeedExchange feeds_{context_};
+  BranchRelay relay_{context_, links_, feeds_};
   Presence presence_{context_, board_};
-  Council council_{context_, board_};
+  Council council_{context_, board_, feeds_};
   Duration next_round_{};
   Duration next_summary_{};
   std::optional<WallTime> last_heard_;

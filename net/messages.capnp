@@ -46,6 +46,7 @@ struct Holding {
   head @1 :Head;
   base @2 :UInt64;
   partial @3 :Bool;
+  relayed @4 :Bool;
 }
 
 struct NoteStamp {
@@ -75,6 +76,7 @@ struct Fetch {
   lender @0 :UInt32;
   from @1 :UInt64;
   graft @2 :Bool;
+  relayed @3 :Bool;
 }
 
 struct Updates {

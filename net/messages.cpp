@@ -23,10 +23,11 @@ void write_holding(schema::Holding::Builder out, const Holding& holding) {
   codec::write(out.initHead(), holding.head);
   out.setBase(holding.base);
   out.setPartial(holding.partial);
+  out.setRelayed(holding.relayed);
 }
 
 Holding read_holding(schema::Holding::Reader in) {
-  return {in.getLender(), codec::read(in.getHead()), in.getBase(), in.getPartial()};
+  return {in.getLender(), codec::read(in.getHead()), in.getBase(), in.getPartial(), in.getRelayed()};
 }
 
 void write_stamp(schema::NoteStamp::Builder out, const NoteStamp& stamp) {
@@ -90,6 +91,7 @@ void put(Out out, const message::Fetch& fetch) {
   body.setLender(fetch.lender);
   body.setFrom(fetch.from);
   body.setGraft(fetch.graft);
+  body.setRelayed(fetch.relayed);
 }
 
 void put(Out out, const message::Updates& updates) {
@@ -148,7 +150,7 @@ Message read_message(schema::Message::Reader in) {
       return message::Prune{};
     case schema::Message::FETCH: {
       const auto body = in.getFetch();
-      return message::Fetch{body.getLender(), body.getFrom(), body.getGraft()};
+      return message::Fetch{body.getLender(), body.getFrom(), body.getGraft(), body.getRelayed()};
     }
     case schema::Message::UPDATES: {
       const auto body = in.getUpdates();

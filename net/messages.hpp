@@ -20,6 +20,8 @@ struct Holding {
   Head head;
   std::uint64_t base = 1;
   bool partial = false;
+  /// Only to the lender: this is a branch that the sender's neighbour holds, and the sender can fetch for it.
+  bool relayed = false;
 };
 
 struct NoteStamp {
@@ -80,6 +82,8 @@ struct Fetch {
   std::uint64_t from = 0;
   /// "And push to me from now on."
   bool graft = false;
+  /// For the branch of a relayed holding.
+  bool relayed = false;
 };
 
 /// The one reply to a Fetch.

@@ -59,10 +59,15 @@ bool NoteBoard::is_news(const NoteStamp& stamp) const {
 
 void NoteBoard::publish(Topic topic, Bytes content) {
   const NoteKey key{context_.self, topic};
-  // Starting from the time puts a restored node's notes above those that it has forgotten.
   std::uint64_t version = milliseconds_of(context_.time.wall());
-  if (const Note* held = find(key); held != nullptr && !is_future({key, held->version})) {
-    version = std::max(version, held->version + 1);
+  const Note* held = find(key);
+  const std::uint64_t above_held = held == nullptr || is_future({key, held->version}) ? 0 : held->version + 1;
+  if (topic == Topic::heartbeat) {
+    version = std::max(version, above_held);
+  } else {
+    // The time puts a restored node's notes above those that it has forgotten. The random part keeps two
+    // copies of a node from giving different notes one version, which would never be reconciled.
+    version = std::max(version << 16, above_held) + context_.random.below(1 << 16);
   }
   Note note = Note::sign(key, version, std::move(content), context_.roster().consortium(), context_.identity);
   if (topic != Topic::heartbeat) context_.ledger.save(note);

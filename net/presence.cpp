@@ -53,7 +53,7 @@ void Presence::note_incarnation(MemberId author, Incarnation incarnation, WallTi
 }
 
 void Presence::on_holding(MemberId member, Incarnation incarnation, const Holding& holding) {
-  if (holding.lender == context_.self && !holding.partial)
+  if (holding.lender == context_.self && !holding.partial && !holding.relayed)
     note_receipt(seen_[member], incarnation, holding.head);
 }
 

@@ -98,7 +98,9 @@ bool Publisher::owes_checkpoint() const {
 bool Publisher::wants_checkpoint() const {
   const LogSize& log = own().log;
   const Day today = day_of(context_.time.wall());
-  return log.entries + entries_per_header * log.updates > 2 * own().contents.rows() + slack_entries ||
+  const std::uint64_t rows = own().contents.rows();
+  const std::uint64_t checkpoint_size = rows + entries_per_header * (rows / rows_per_part_);
+  return log.entries + entries_per_header * log.updates > 2 * checkpoint_size + slack_entries ||
          (log.first_removal && std::chrono::abs(today - *log.first_removal) >= removal_lifetime);
 }
 

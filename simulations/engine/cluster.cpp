@@ -259,8 +259,10 @@ bool Cluster::converge() {
   const Duration healed_at = now();
   const Duration step = size() <= closely_watched ? 100ms : 500ms;
   std::optional<std::string> reason;
-  while ((reason = disagreement()) && now() - healed_at < scenario_.patience && violations().empty())
+  while ((reason = disagreement()) && now() - healed_at < scenario_.patience && violations().empty()) {
     advance(step);
+    if ((now() - healed_at) % 30s == 0s) overrule_lost_repairs();
+  }
   if (reason) {
     if (violations().empty()) accuse(fmt::format("{} s after healing, {}", scenario_.patience / 1s, *reason));
     return result_.converged = false;

@@ -93,6 +93,9 @@ class Cluster {
   void replace_key(std::size_t site);
   void hold_votes();
   void checkpoint(Host& host);
+  /// Does what `status` advises a lender whose disk was lost in the middle of a repair, so that no peer has
+  /// its branch whole. Its list is not judged afterwards.
+  void overrule_lost_repairs();
   [[nodiscard]] static Card card_of(const Host& host);
 
   Scenario scenario_;

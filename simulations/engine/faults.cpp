@@ -138,6 +138,24 @@ void Cluster::checkpoint(Host& host) {
   }
 }
 
+void Cluster::overrule_lost_repairs() {
+  const std::vector<Host*> members = member_hosts();
+  for (Host* lender : members) {
+    if (!lender->is_up() || lender->core().gossip().feeds().own_heads_elsewhere().empty()) continue;
+    const MemberId id = lender->core().gossip().context().self;
+    const auto is_whole_and_unknown = [&](const Host* host) {
+      const Feed& copy = host->core().replica().feed(id);
+      return !copy.partial && !lender->core().replica().feed(id).covers(copy.head);
+    };
+    if (std::ranges::any_of(members, is_whole_and_unknown)) continue;
+    trace(lender->name(), "checkpoint --as-is");
+    lender->run([](Core& core) { core.begin_checkpoint(true); });
+    LenderModel& model = judge_.model(lender->name());
+    model.honest_from = max_seq;
+    for (Write& write : model.writes()) write.may_be_lost = true;
+  }
+}
+
 void Cluster::make_clone(std::size_t site, Duration lifetime) {
   Node& node = nodes_[site];
   if (node.clone != nullptr) return;

@@ -64,7 +64,7 @@ class LenderModel {
 
   /// The lender has had more than one history, so that a number no longer names an update.
   bool forked = false;
-  /// It has equivocated, so only what is above this number says anything of its list.
+  /// Its requests tell what its list is only at nodes whose feed starts here or later: it has equivocated.
   std::uint64_t honest_from = 0;
 
  private:

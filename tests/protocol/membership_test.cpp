@@ -1,0 +1,182 @@
+#include "tests/protocol/mesh.hpp"
+
+namespace soden::test {
+namespace {
+
+using enum Verdict;
+using enum sim::Fault::Kind;
+
+const Proposal new_data_key{Motion::Kind::rotate_data_key};
+const Proposal new_mark_key{Motion::Kind::rotate_mark_key};
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(membership)
+
+BOOST_AUTO_TEST_CASE(a_motion_passes_on_votes_cast_days_apart_and_not_before) {
+  Mesh mesh{5};
+  const std::string id = mesh.propose(0, new_data_key);
+  mesh.advance(1s);
+  mesh[0].stop();
+  mesh.leap(72h);
+  mesh.approve(1, id);
+  mesh.advance(10s);
+  BOOST_TEST(mesh.status(4).roster_version == 0U);
+  BOOST_TEST(mesh.status(4).proposals.at(0).approvers.size() == 2U);
+
+  mesh[1].stop();
+  mesh.approve(2, id);
+  mesh.advance(2s);
+  BOOST_TEST(mesh.status(4).roster_version == 1U);
+  BOOST_TEST(mesh.status(4).proposals.empty());
+}
+
+BOOST_AUTO_TEST_CASE(votes_that_are_repeated_all_the_time_do_not_keep_a_ballot_from_finishing) {
+  Mesh mesh{sim::Scenario{.nodes = 4, .topology = sim::Topology::ring, .link = {.latency = 150ms}}};
+  const std::string id = mesh.propose(0, new_data_key);
+  mesh.advance(1s);
+  for (std::size_t turn = 0; turn < 50; ++turn) {
+    mesh.approve(turn % 4, id);
+    mesh.advance(100ms);
+  }
+  BOOST_TEST(mesh.status(0).roster_version == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(approvals_of_a_cancelled_proposal_do_not_count_for_the_next) {
+  Mesh mesh{5};
+  const std::string id = mesh.propose(0, new_data_key);
+  mesh.advance(1s);
+  mesh.approve(1, id);
+  mesh[0].run([&](Core& core) { core.cancel(id); });
+  mesh.advance(2s);
+  BOOST_TEST(mesh.status(2).proposals.empty());
+  mesh.propose(3, new_data_key);
+  mesh.advance(2s);
+  BOOST_TEST(mesh.status(2).proposals.at(0).approvers == std::vector<std::string>{"lender4"});
+}
+
+BOOST_AUTO_TEST_CASE(two_proposals_carried_on_either_side_of_a_flapping_partition_make_one_chain) {
+  for (std::uint64_t seed = 1; seed <= 12; ++seed) {
+    Mesh mesh{sim::Scenario{.seed = seed, .nodes = 5, .warm_up = 3s}};
+    mesh.suffer(partition, {3, 4});
+    for (const std::size_t node : {0, 1}) mesh.propose(node, new_data_key);
+    for (const std::size_t node : {3, 4}) mesh.propose(node, new_mark_key);
+    mesh.advance(200ms);
+    mesh.propose(2, new_data_key);
+    mesh.propose(2, new_mark_key);
+    // Node 2 makes the majority of whichever side it is on.
+    for (int flap = 0; flap < 20; ++flap) {
+      mesh.advance(Duration{40 * seed});
+      mesh.heal();
+      mesh.suffer(partition, flap % 2 == 0 ? std::vector<std::size_t>{0, 1} : std::vector<std::size_t>{3, 4});
+      mesh.compare_nodes();
+    }
+    mesh.heal();
+    mesh.advance(30s);
+    BOOST_TEST(mesh.converge());
+    BOOST_TEST(mesh.status(0).roster_version == 2U);
+    BOOST_TEST(mesh.status(0).marking_epoch == 1U);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_node_that_slept_while_all_whom_it_knew_left_catches_up_unaided) {
+  Mesh mesh{3};
+  mesh[2].stop();
+  const auto pass = [&](sim::Fault::Kind kind, std::vector<std::size_t> nodes = {}) {
+    mesh.suffer(kind, std::move(nodes));
+    mesh.advance(20s);
+  };
+  for (int newcomers = 0; newcomers < 3; ++newcomers) pass(join);
+  pass(rotate_mark_key);
+  mesh.add(4, 1);
+  pass(remove, {0});
+  pass(remove, {1});
+  mesh[0].stop();
+  mesh[1].stop();
+  mesh[2].start();
+  BOOST_TEST(mesh.converge());
+  BOOST_TEST(mesh.status(2).roster_version == 6U);
+  BOOST_TEST(mesh.says(2, 1, listed));
+}
+
+BOOST_AUTO_TEST_CASE(a_member_removed_while_away_is_told_why_and_nothing_later) {
+  Mesh mesh{4};
+  mesh.add(3, 1);
+  mesh.advance(1s);
+  mesh[3].stop();
+  mesh.suffer(remove, {3});
+  mesh.advance(10s);
+  mesh.suffer(rotate_data_key);
+  mesh.add(0, 2);
+  mesh.advance(10s);
+  BOOST_TEST(mesh.says(0, 1, clear));
+
+  mesh[3].start();
+  mesh.advance(10s);
+  BOOST_TEST(mesh.warns(3, "was removed"));
+  BOOST_TEST(mesh.status(3).roster_version == 1U);
+  BOOST_TEST(mesh.says(3, 2, unknown));
+  const std::uint64_t sent = mesh[3].bytes_sent;
+  mesh.advance(60s);
+  BOOST_TEST(mesh[3].bytes_sent == sent);
+}
+
+BOOST_AUTO_TEST_CASE(one_of_two_members_can_leave) {
+  Mesh mesh{2};
+  mesh.propose(1, {Motion::Kind::remove, "lender2"});
+  mesh.advance(5s);
+  BOOST_TEST(mesh.status(0).lenders.size() == 1U);
+  BOOST_TEST(mesh.warns(1, "was removed"));
+  mesh.leap(48h);
+  BOOST_TEST(mesh.says(0, 1, clear));
+}
+
+BOOST_AUTO_TEST_CASE(a_new_key_keeps_the_list_and_voids_what_a_thief_wrote_after_the_vote) {
+  Mesh mesh{5};
+  mesh.add(3, 1);
+  mesh.advance(1s);
+  mesh.suffer(partition, {3, 4});
+  mesh.remove(3, 1);
+  mesh.add(3, 2);
+  mesh.advance(1s);
+  BOOST_TEST(mesh.says(4, 2, listed));
+  mesh.suffer(replace_key, {3});
+  mesh.advance(30s);
+  BOOST_TEST(mesh.converge());
+  BOOST_TEST((mesh.all_say(1, listed) && mesh.all_say(2, clear)));
+  BOOST_TEST(mesh.add(3, 3));
+}
+
+BOOST_AUTO_TEST_CASE(a_majority_that_signs_two_histories_raises_an_alarm_on_both_sides) {
+  Mesh mesh{3};
+  mesh.suffer(partition, {2});
+  for (const std::size_t node : {0, 1}) mesh.propose(node, new_data_key);
+  mesh.advance(10s);
+  // Node 1 forgets that vote, and casts another with node 2.
+  mesh[0].stop();
+  mesh.suffer(restore, {1});
+  mesh.heal();
+  for (const std::size_t node : {1, 2}) mesh.propose(node, new_mark_key);
+  mesh.advance(20s);
+  mesh[0].start();
+  mesh.advance(10s);
+  BOOST_TEST(mesh.warns(0, "ALARM: lender3 has a roster that conflicts"));
+  BOOST_TEST(mesh.warns(2, "ALARM: lender1 has a roster that conflicts"));
+  BOOST_TEST(mesh.status(0).links == 0U);
+}
+
+BOOST_AUTO_TEST_CASE(a_newcomer_refuses_a_chain_that_misses_the_version_on_its_card) {
+  Mesh mesh{3};
+  mesh.suffer(join);
+  mesh[3].stop();
+  mesh[3].setup.settings.cards.front().pin->hash[0] ^= 1;
+  mesh[3].start();
+  mesh.advance(20s);
+  BOOST_TEST(mesh.status(0).lenders.size() == 4U);
+  BOOST_TEST(mesh.status(3).lenders.empty());
+  BOOST_TEST(mesh.says(3, 1, unknown));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace soden::test

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <boost/test/unit_test.hpp>
+
+#include "simulations/engine/cluster.hpp"
+
+namespace soden::test {
+
+/// A simulated consortium with the verbs that stories need. Whatever its judge objects to fails the test.
+class Mesh : public sim::Cluster {
+ public:
+  using Fault = sim::Fault::Kind;
+
+  explicit Mesh(sim::Scenario scenario) : Cluster{std::move(scenario)} {}
+  explicit Mesh(std::size_t nodes) : Mesh{sim::Scenario{.nodes = nodes, .warm_up = 3s}} {}
+  ~Mesh() {
+    for (const auto& violation : violations()) BOOST_ERROR(violation.what);
+  }
+
+  /// Lasts until `heal`, unless told otherwise.
+  void suffer(Fault kind, std::vector<std::size_t> nodes = {}, Duration lasts = 1000h) {
+    inflict({.kind = kind, .nodes = std::move(nodes), .lasts = lasts});
+  }
+  void leap(Duration time) { inflict({.kind = Fault::leap, .offset = time}); }
+
+  bool says(std::size_t node, sim::PersonId person, Verdict expected) {
+    return verdict(node, person) == expected;
+  }
+  bool all_say(sim::PersonId person, Verdict expected) {
+    for (std::size_t node = 0; node < size(); ++node) {
+      if (!says(node, person, expected)) return false;
+    }
+    return true;
+  }
+  bool warns(std::size_t node, std::string_view words) {
+    return std::ranges::any_of(status(node).warnings, [&](const std::string& warning) {
+      return warning.find(words) != warning.npos;
+    });
+  }
+
+  Status status(std::size_t node) { return (*this)[node].core().status(); }
+  /// The copy at `node` of the feed of `lender`.
+  const Account& account(std::size_t node, std::size_t lender) {
+    return (*this)[node].core().replica().account(static_cast<MemberId>(lender + 1));
+  }
+
+  std::string propose(std::size_t node, const Proposal& proposal) {
+    std::string id;
+    (*this)[node].run([&](Core& core) { id = core.propose(proposal).id; });
+    return id;
+  }
+  void approve(std::size_t node, const std::string& id) {
+    (*this)[node].run([&](Core& core) { core.approve(id); });
+  }
+};
+
+}  // namespace soden::test

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include "daemon/replica/memory_store.hpp"
+#include "daemon/replica/publisher.hpp"
+#include "tests/support/assembly.hpp"
+
+namespace soden::test {
+
+inline constexpr Day march_14 = std::chrono::year{2026} / 3 / 14;
+
+inline Identifier phone(std::size_t number) { return {Kind::phone, fmt::format("+849{:08}", number)}; }
+inline Identifier national_id(std::size_t number) {
+  return {Kind::national_id, fmt::format("079{:09}", number)};
+}
+
+struct Request {
+  Person person;
+  Terms terms;
+};
+
+inline std::vector<Request> phones(std::size_t first, std::size_t count) {
+  std::vector<Request> requests;
+  for (std::size_t number = first; number < first + count; ++number) requests.push_back({{phone(number)}});
+  return requests;
+}
+
+/// One member's replica and publisher with no network: a test carries its updates to another by hand.
+class Desk final : private TimeSource, private Wire {
+ public:
+  Desk(Assembly& assembly, MemberId id, Limits limits = {},
+       std::unique_ptr<Store> disk = std::make_unique<MemoryStore>())
+      : store{founded(std::move(disk), assembly.roster)},
+        replica{*store, assembly[id], *this, {limits}},
+        context_{assembly[id], *this, assembly.random, *this, replica, {}, {}, assembly.random.next(), id},
+        publisher{replica, context_, 1 << 17, [this](const Update& update) { outbox.push_back(update); }} {}
+
+  Tally edit(Intent intent, const std::vector<Request>& requests) {
+    Batch batch{replica.finder().view()->markers};
+    std::uint32_t line = 0;
+    for (const Request& request : requests) batch.add(request.person, request.terms, ++line);
+    batch.sort();
+    Tally tally;
+    Editor editor{*store, context_.self, replica.roster(), today};
+    for (const auto& run : batch.runs()) editor.edit(intent, batch, run, tally);
+    if (intent == Intent::replace) editor.drop_imported(editor.leftovers(batch).marks, tally);
+    publisher.publish(editor.take());
+    return tally;
+  }
+
+  void send_to(Desk& other) { other.replica.apply(std::exchange(outbox, {})); }
+  [[nodiscard]] Matches find(const Person& person) const {
+    return replica.finder().find({&person, 1}, today).matches[0];
+  }
+  [[nodiscard]] bool lists(std::size_t number) const { return !find({phone(number)}).empty(); }
+
+  Day today = march_14;
+  std::unique_ptr<Store> store;
+  Replica replica;
+  std::vector<Update> outbox;
+
+ private:
+  static std::unique_ptr<Store> founded(std::unique_ptr<Store> disk, const Roster& roster) {
+    found_store(*disk, roster, march_14);
+    return disk;
+  }
+
+  [[nodiscard]] WallTime wall() const override { return today; }
+  [[nodiscard]] Duration steady() const override { return {}; }
+  void dial(const PublicKey&, const std::string&) override {}
+  void send(LinkId, Frame) override {}
+  void trust(LinkId) override {}
+  void close(LinkId) override {}
+
+  Context context_;
+
+ public:
+  Publisher publisher;
+};
+
+}  // namespace soden::test

@@ -1,0 +1,151 @@
+#include <atomic>
+#include <thread>
+
+#include <boost/test/unit_test.hpp>
+
+#include "daemon/replica/lmdb_store.hpp"
+#include "daemon/replica/verify.hpp"
+#include "tests/replica/desk.hpp"
+#include "tests/support/temp_dir.hpp"
+
+namespace soden::test {
+namespace {
+
+auto fails_with(const std::string& code) {
+  return [code](const Error& error) { return error.code() == code; };
+}
+
+std::size_t count_listed(const Desk& desk, std::size_t first, std::size_t count) {
+  std::size_t listed = 0;
+  for (std::size_t number = first; number < first + count; ++number) listed += desk.lists(number) ? 1 : 0;
+  return listed;
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(replicas)
+
+BOOST_AUTO_TEST_CASE(filters_grow_and_shrink_with_the_list_and_never_change_an_answer) {
+  Assembly assembly{1};
+  Desk desk{assembly, 1};
+  const std::uint64_t empty = desk.replica.filter_bytes();
+  for (std::size_t first = 0; first < 100'000; first += 20'000)
+    desk.edit(Intent::import, phones(first, 20'000));
+  const std::uint64_t full = desk.replica.filter_bytes();
+  BOOST_TEST(full > 100'000U * 12);
+  BOOST_TEST(full < 100'000U * 24);
+  BOOST_TEST(count_listed(desk, 0, 100'000) == 100'000U);
+  BOOST_TEST(count_listed(desk, 100'000, 100'000) == 0U);
+
+  desk.edit(Intent::remove, phones(1000, 99'000));
+  BOOST_TEST(desk.replica.filter_bytes() < 4 * empty);
+  BOOST_TEST(count_listed(desk, 0, 2000) == 1000U);
+}
+
+BOOST_AUTO_TEST_CASE(a_listing_that_passes_between_lenders_is_never_missed) {
+  const TempDir folder;
+  Assembly assembly{3};
+  std::array<Desk, 2> lenders{Desk{assembly, 1}, Desk{assembly, 2}};
+  Desk reader{assembly, 3, {}, open_lmdb_store(folder.path(), StoreAccess::scratch)};
+  // The lender that a search probes first takes over from the one that it probes last, and then the reverse.
+  lenders[1].edit(Intent::add, phones(0, 1));
+  lenders[1].send_to(reader);
+  std::vector<Update> handovers;
+  for (std::size_t turn = 0; turn < 1500; ++turn) {
+    lenders[turn % 2].edit(Intent::add, phones(0, 1));
+    lenders[1 - turn % 2].edit(Intent::remove, phones(0, 1));
+    handovers.push_back(lenders[turn % 2].outbox.back());
+    handovers.push_back(lenders[1 - turn % 2].outbox.back());
+  }
+
+  std::atomic<bool> done = false;
+  std::size_t searches = 0;
+  std::size_t misses = 0;
+  std::thread checker{[&] {
+    // A long search keeps its snapshot while the writer moves on.
+    const std::vector<Person> people(64, Person{phone(0)});
+    do {
+      for (const Matches& matches : reader.replica.finder().find(people, march_14).matches)
+        misses += matches.empty();
+      ++searches;
+    } while (!done);
+  }};
+  for (const Update& update : handovers) reader.replica.apply({&update, 1});
+  done = true;
+  checker.join();
+  BOOST_TEST(searches > 0U);
+  BOOST_TEST(misses == 0U);
+}
+
+BOOST_AUTO_TEST_CASE(a_failed_commit_changes_nothing_and_the_same_update_applies_later) {
+  Assembly assembly{2};
+  Desk lender{assembly, 1};
+  Desk peer{assembly, 2};
+  lender.edit(Intent::import, phones(0, 10));
+  lender.send_to(peer);
+  lender.edit(Intent::replace, phones(5, 10));
+
+  auto& disk = dynamic_cast<MemoryStore&>(*peer.store);
+  disk.before_commit = [] { throw Error{"store_unwritable", "full", "free some"}; };
+  BOOST_CHECK_EXCEPTION(peer.replica.apply(lender.outbox), Error, fails_with("store_unwritable"));
+  BOOST_TEST(!peer.replica.write_failure().empty());
+  BOOST_TEST((peer.lists(0) && !peer.lists(14)));
+
+  disk.before_commit = nullptr;
+  lender.send_to(peer);
+  BOOST_TEST(peer.replica.write_failure().empty());
+  BOOST_TEST((!peer.lists(0) && peer.lists(14)));
+}
+
+BOOST_AUTO_TEST_CASE(a_lender_past_the_limit_is_held_up_and_another_is_not) {
+  Assembly assembly{3};
+  Desk greedy{assembly, 1};
+  Desk modest{assembly, 2};
+  Desk peer{assembly, 3, {.listings = 100}};
+  greedy.edit(Intent::import, phones(0, 101));
+  modest.edit(Intent::import, phones(1000, 100));
+  BOOST_CHECK_EXCEPTION(greedy.send_to(peer), Error, fails_with("limit_exceeded"));
+  modest.send_to(peer);
+  BOOST_TEST((!peer.lists(0) && peer.lists(1000)));
+}
+
+BOOST_AUTO_TEST_CASE(a_removed_member_cannot_read_a_later_update) {
+  Assembly assembly{3};
+  Desk lender{assembly, 1};
+  assembly.pass({Motion::Kind::remove, 3}, {1, 2});
+  lender.replica.adopt(assembly.roster);
+  lender.edit(Intent::add, phones(0, 1));
+  const Update& update = lender.outbox.back();
+  BOOST_TEST(Change::open(update, assembly.roster, assembly.keyring_of(2)).listed.size() == 1U);
+  BOOST_TEST(!update.decrypt(*assembly.keyring_of(3).data_key(0)).has_value());
+  BOOST_CHECK_EXCEPTION(Change::open(update, assembly.roster, assembly.keyring_of(3)), Error,
+                        fails_with("unreadable_update"));
+}
+
+BOOST_AUTO_TEST_CASE(a_lost_row_or_update_is_found_by_verify_and_a_lost_row_stops_a_start) {
+  Assembly assembly{1};
+  Desk desk{assembly, 1};
+  for (std::size_t first = 0; first < 30; first += 10) desk.edit(Intent::import, phones(first, 10));
+  const auto without_first_of = [&](Table damaged) {
+    auto copy = dynamic_cast<MemoryStore&>(*desk.store).clone();
+    const auto transaction = copy->write();
+    std::uint64_t first = 0;
+    transaction->scan(damaged, 0, last_key, [&](std::uint64_t key, ByteView) { return first = key, false; });
+    transaction->erase(damaged, first);
+    transaction->commit();
+    return copy;
+  };
+  const auto problem_in = [&](const Store& store) {
+    MemoryStore scratch;
+    return verify_store(store, assembly[1], scratch).at(0).problem;
+  };
+  BOOST_TEST(problem_in(*desk.store) == "");
+  BOOST_TEST(problem_in(*without_first_of(table::feed(1))) == "its updates do not form a chain");
+  BOOST_TEST(problem_in(*without_first_of(table::listings(1))) == "its listings do not match their digest");
+  BOOST_CHECK_EXCEPTION((Desk{assembly, 1, {}, without_first_of(table::listings(1))}), Error,
+                        fails_with("store_damaged"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace soden::test
