@@ -47,6 +47,10 @@ bool is_blank(std::string_view cell) {
   return text.empty() || is_placeholder(text) || is_placeholder(fold(text));
 }
 
+bool is_comment(std::string_view line) {
+  return (line.starts_with("# ") || line.starts_with("// ")) && !looks_like_data(line);
+}
+
 bool looks_like_data(std::string_view cell) {
   std::string scratch;
   const std::string_view text = tidy(cell, scratch);
@@ -54,12 +58,13 @@ bool looks_like_data(std::string_view cell) {
   std::size_t letters = 0;
   std::size_t run = 0;
   for (const char c : text) {
-    if (is_digit(c)) ++digits, ++run;
+    digits += is_digit(c) ? 1 : 0;
+    run += is_digit(c) ? 1 : 0;
     if (is_letter(c) || !is_ascii(c)) ++letters;
     if (!is_digit(c) && !contains(" .-()", c)) run = 0;
     if (c == '@' || run >= 9) return true;
   }
-  return digits >= 3 && (digits >= letters || is_digit(text.front()) || text.front() == '+');
+  return digits >= 3 && (digits > letters || is_digit(text.front()) || text.front() == '+');
 }
 
 Reading PersonBuilder::add_one(Kind kind, std::string_view text, std::string_view bank_code) {
@@ -132,6 +137,8 @@ std::string_view PersonBuilder::add(Kind kind, std::string_view cell, std::strin
   for (std::string_view rest = tidy(cell, tidied_); !rest.empty();) {
     const std::string_view value = take_value(kind, rest);
     if (value.empty()) continue;
+    // Some IDs and accounts are written with a slash inside, and their parts would pass for short ones.
+    if ((kind == Kind::national_id || kind == Kind::bank_account) && value.size() < 8) return whole.refusal;
     const Reading reading = add_one(kind, value, bank_code);
     const bool numeric = kind == Kind::phone || kind == Kind::national_id;
     if (!reading && !(numeric && add_run_of_numbers(kind, value))) {

@@ -15,6 +15,9 @@ namespace soden::tables {
 /// Whether a cell may be an identifier, even a damaged one. A row with such a cell is never a title.
 [[nodiscard]] bool looks_like_data(std::string_view cell);
 
+/// Whether a line is a remark such as "# Exported 2026-03-14", with no room in it for an identifier.
+[[nodiscard]] bool is_comment(std::string_view line);
+
 /// Gathers the identifiers of one row after another into a Person, reusing its strings.
 class PersonBuilder {
  public:

@@ -10,6 +10,7 @@
 #include <simdjson.h>
 
 #include "daemon/identifiers/text.hpp"
+#include "daemon/tables/cells.hpp"
 #include "daemon/tables/limits.hpp"
 
 namespace soden::tables {
@@ -27,7 +28,7 @@ class JsonRecords final : public Records {
     record_.cells.clear();
     std::string_view text = trimmed(*line);
     if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);  // Where files were joined.
-    if (text.empty()) return &record_;
+    if (text.empty() || is_comment(text)) return &record_;
 
     padded_.assign(text).append(simdjson::SIMDJSON_PADDING, ' ');
     simdjson::dom::element root;

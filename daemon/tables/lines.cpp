@@ -113,9 +113,11 @@ std::optional<std::string_view> Lines::next() {
   const std::string_view rest = ahead();
   if (length == rest.size()) {
     if (broken_) {
-      throw Error{"invalid_file", fmt::format("line {} is not {} text", number_ + 1, encoding_),
-                  "save the file as CSV UTF-8, or name its encoding, as in --encoding windows-1258 or "
-                  "--encoding utf-16le"};
+      throw Error{
+          "invalid_file",
+          fmt::format("line {} has a NUL or other bytes that are not {} text", number_ + 1, encoding_),
+          "save the file as CSV UTF-8, or name its encoding, as in --encoding windows-1258 or "
+          "--encoding utf-16le"};
     }
     if (rest.empty() || rest == "\x1a") return std::nullopt;  // DOS ends files with Ctrl-Z.
     unterminated_ = true;

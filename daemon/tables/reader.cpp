@@ -93,7 +93,11 @@ std::optional<char> declared_separator(std::string_view text) {
 }
 
 std::unique_ptr<Records> open_text(Lines lines, const Settings& settings) {
-  const std::string_view text = trimmed(lines.ahead());
+  std::string_view text = trimmed(lines.ahead());
+  for (std::size_t end = 0;
+       (end = text.find_first_of("\r\n")) != std::string_view::npos && is_comment(text.substr(0, end));) {
+    text = trimmed(text.substr(end));
+  }
   const std::string_view after_bracket = trimmed(text.substr(text.empty() ? 0 : 1));
   // A list of GUIDs starts with a brace too.
   if (text.starts_with('{') && after_bracket.find_first_of("\"}") == 0)

@@ -14,12 +14,15 @@ namespace {
 
 bool is_filled(std::string_view cell) { return !trimmed(cell).empty(); }
 
-/// Reports put "(1) (2) (3)" or a rule of dashes under the header.
+/// Reports put "(1) (2) (3)", units or a rule of dashes under the header.
 bool decorates_header(const Record& record) {
   return std::ranges::all_of(record.cells, [](std::string_view cell) {
     cell = trimmed(cell);
+    if (contains(cell, '*') || contains(cell, '?')) return false;  // A value masked whole, or garbled.
     const bool bracketed = cell.starts_with('(') && cell.ends_with(')') && !looks_like_data(cell);
-    return bracketed || cell.find_first_not_of("-=+") == std::string_view::npos;
+    if (bracketed || cell.size() > 200) return bracketed;
+    const std::string words = fold(cell);
+    return words.empty() || words == "vnd" || words == "d" || words == "usd";
   });
 }
 
@@ -103,7 +106,7 @@ RowType RowReader::classify(const Record& record) {
     return RowType::skipped;
   }
   if (label == TotalsLabel::yes)
-    return reject("the row looks like totals, but has a number where identifiers are");
+    return reject("the row looks like totals, but has a value where identifiers are");
 
   const RowType type = read_person(record);
   // A repeated header would pass for a device.
@@ -114,14 +117,13 @@ RowType RowReader::classify(const Record& record) {
   }
   if (type == RowType::rejected && !format_.keyed && !may_hold_identifier(record)) {
     refuse_second_table(record);
-    const bool note = first->starts_with("# ") ||
-                      (after_totals_ && std::count_if(first, record.cells.end(), is_filled) <= 3);
+    const bool note =
+        is_comment(*first) || (after_totals_ && std::count_if(first, record.cells.end(), is_filled) <= 3);
     if (note || (!seen_person_ && decorates_header(record))) {
       row_.rejection.clear();
       return RowType::skipped;
     }
   }
-  lookalikes_.observe(record);
   return type;
 }
 
@@ -146,6 +148,7 @@ RowType RowReader::read_person(const Record& record) {
     if (!refusal.empty()) return reject(column, name_of(kind), refusal);
   }
   builder_.finish();
+  lookalikes_.observe(record);  // Not before, since the cells of an unreadable row may be shifted.
   return row_.person.empty() ? reject("the row has no identifier") : read_details(record);
 }
 
@@ -186,8 +189,11 @@ RowType RowReader::read_details(const Record& record) {
 bool RowReader::may_hold_identifier(const Record& record) const {
   return std::ranges::any_of(identifier_columns_, [&](const IdentifierColumn& source) {
     const std::string_view cell = record.cell(source.column);
-    if (totals_label(cell) != TotalsLabel::no) return false;
-    return source.kind == Kind::device ? is_filled(cell) : looks_like_data(cell);
+    const auto digits = std::ranges::count_if(cell, is_digit);
+    const bool labelled = totals_label(cell) != TotalsLabel::no;
+    if (source.kind == Kind::device)
+      return is_filled(cell) && !(labelled && (digits == 0 || contains(cell, ": ")));
+    return looks_like_data(cell) && !(labelled && digits < 8);
   });
 }
 

@@ -15,7 +15,13 @@
 namespace soden::tables {
 namespace {
 
-bool has_data(const Record& record) { return std::ranges::any_of(record.cells, looks_like_data); }
+/// "N/A" and "#N/A" count, since a title does not say them.
+bool has_data(const Record& record) {
+  return std::ranges::any_of(record.cells, [](std::string_view cell) {
+    return looks_like_data(cell) || cell == "#N/A" ||
+           (is_blank(cell) && std::ranges::any_of(cell, is_letter));
+  });
+}
 
 std::size_t filled_cells(const Record& record) {
   return std::ranges::count_if(record.cells, [](std::string_view cell) { return !trimmed(cell).empty(); });
@@ -228,7 +234,8 @@ Plan survey(std::span<const Record> sample, const Format& format, const Settings
     const auto first = std::ranges::find_if(sample, has_data);
     if (first != sample.end()) rows = {first, sample.end()};
     for (const Record& record : sample.first(sample.size() - rows.size())) {
-      if (filled_cells(record) > 0) header = filled_cells(record) >= filled_cells(*first) ? &record : nullptr;
+      if (filled_cells(record) == 0 || is_comment(record.cell(0))) continue;
+      header = filled_cells(record) >= filled_cells(*first) ? &record : nullptr;
     }
   }
 
@@ -266,7 +273,9 @@ char find_separator(std::string_view text, const Settings& settings) {
       std::map<std::size_t, std::size_t> widths;
       std::size_t lines = 0;
       for (const Record& record : sample.records()) {
-        if (has_data(record)) ++lines, ++widths[record.cells.size()];
+        if (!has_data(record)) continue;
+        ++lines;
+        ++widths[record.cells.size()];
       }
       for (const auto& [width, count] : widths) {
         if (width > 1 && count * 2 > lines) merit = {0, count};

@@ -14,7 +14,7 @@
 namespace soden::tables {
 namespace {
 
-/// More sheets, links or formats than a spreadsheet program allows.
+/// More links or formats than a spreadsheet program allows.
 constexpr std::size_t max_entries = std::size_t{1} << 17;
 
 void parse_part(Package& package, const std::string& name, XmlHandler& handler) {
@@ -40,7 +40,7 @@ class Links final : public XmlHandler {
         (folder_ / attributes["Target"]).lexically_normal().relative_path()};
   }
 
-  /// The part of this type, and of this id if one is given. Empty if there is none.
+  /// The first part of this type, or the part of this id if it has the type. Empty if there is none.
   [[nodiscard]] std::string find(std::string_view type) const {
     const auto link = std::ranges::find(
         links_, type, [](const auto& entry) { return std::string_view{entry.second.type}; });
@@ -69,7 +69,10 @@ class SheetList final : public XmlHandler {
     if (name == "workbookPr") {
       workbook_.counts_from_1904 |= attributes["date1904"] == "1" || attributes["date1904"] == "true";
     } else if (name == "sheet") {
-      if (workbook_.sheets.size() == max_entries) throw damaged_xlsx("it has too many sheets");
+      if (workbook_.sheets.size() == max_sheets) {
+        throw Error{"too_large", fmt::format("the workbook has more than {} sheets", max_sheets),
+                    "save the list's sheet as a file of its own"};
+      }
       std::string part = links_.find("worksheet", attributes["id"]);
       const bool hidden = attributes["state"] == "hidden" || attributes["state"] == "veryHidden";
       if (!part.empty())

@@ -1,0 +1,112 @@
+#include <array>
+#include <random>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include <boost/test/unit_test.hpp>
+#include <phonenumbers/phonenumber.pb.h>
+#include <phonenumbers/phonenumberutil.h>
+
+#include "daemon/identifiers/canonical.hpp"
+
+BOOST_AUTO_TEST_SUITE(canonical_properties)
+
+using namespace soden;
+using i18n::phonenumbers::PhoneNumber;
+using i18n::phonenumbers::PhoneNumberUtil;
+
+namespace {
+
+std::string random_digits(std::mt19937& random, std::size_t count) {
+  std::string digits;
+  while (digits.size() < count) digits += static_cast<char>('0' + random() % 10);
+  return digits;
+}
+
+std::string formatted(const PhoneNumber& number, PhoneNumberUtil::PhoneNumberFormat format) {
+  std::string text;
+  PhoneNumberUtil::GetInstance()->Format(number, format, &text);
+  return text;
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_CASE(the_vietnamese_rules_agree_with_libphonenumber) {
+  const PhoneNumberUtil& library = *PhoneNumberUtil::GetInstance();
+  const Canonicalizer vietnam{"VN"};
+  std::mt19937 random{1};
+  int accepted = 0;
+  for (int i = 0; i < 6000; ++i) {
+    const std::string digits = std::to_string(2 + random() % 8) + random_digits(random, 7 + random() % 4);
+    const std::string text = (i % 2 == 0 ? "0" : "+84 ") + digits;
+    PhoneNumber number;
+    BOOST_REQUIRE(library.Parse(text, "VN", &number) == PhoneNumberUtil::NO_PARSING_ERROR);
+    std::string value;
+    if (vietnam.canonicalize(Kind::phone, text, value)) {
+      ++accepted;
+      BOOST_REQUIRE_MESSAGE(
+          library.IsPossibleNumber(number) && value == formatted(number, PhoneNumberUtil::E164), text);
+    } else {
+      const auto type = library.GetNumberType(number);
+      BOOST_REQUIRE_MESSAGE(type != PhoneNumberUtil::MOBILE && type != PhoneNumberUtil::FIXED_LINE, text);
+    }
+  }
+  BOOST_TEST(accepted > 1000);
+}
+
+BOOST_AUTO_TEST_CASE(every_regions_example_numbers_read_in_national_and_international_form) {
+  const PhoneNumberUtil& library = *PhoneNumberUtil::GetInstance();
+  std::set<std::string> regions;
+  library.GetSupportedRegions(&regions);
+  BOOST_TEST(regions.size() > 200U);
+  for (const std::string& region : regions) {
+    for (const auto type : {PhoneNumberUtil::MOBILE, PhoneNumberUtil::FIXED_LINE}) {
+      PhoneNumber number;
+      if (!library.GetExampleNumberForType(region, type, &number)) continue;
+      std::string expected = formatted(number, PhoneNumberUtil::E164);
+      if (expected.starts_with("+521")) expected.erase(3, 1);
+      for (const auto format : {PhoneNumberUtil::NATIONAL, PhoneNumberUtil::INTERNATIONAL}) {
+        std::string text = formatted(number, format);
+        std::erase(text, '/');  // Slovakia's format has one; to soden it divides two numbers.
+        std::string value;
+        const Reading reading = Canonicalizer{region}.canonicalize(Kind::phone, text, value);
+        BOOST_TEST_INFO(region << " " << text);
+        BOOST_TEST((reading ? std::string_view{value} : reading.refusal) == expected);
+      }
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_canonical_value_reads_as_itself_with_no_repair) {
+  constexpr auto pieces = std::to_array<std::string_view>(
+      {"0",  "00", "+", "84", "62", "1",  "9",       "8", ".",      ".0",     ",",  " ", "-",    "'",   "=\"",
+       "\"", "<",  ">", "E",  "x",  "Ab", "mailto:", ":", "\u200E", "\u00A0", "７", "đ", "\xE2", "\x80"});
+  constexpr std::array<std::string_view, 5> starts{"", "", "", "970415:", ""};
+  constexpr std::array<std::string_view, 2> domains{"@gmail.com", "@Example.org"};
+  std::mt19937 random{2};
+  for (const Kind kind : all_kinds) {
+    for (const char* region : {"VN", "ID", "US", "IT", "RU", "AR"}) {
+      const Canonicalizer canonicalizer{region};
+      int accepted = 0;
+      for (int i = 0; i < 3000; ++i) {
+        std::string text{starts.at(static_cast<std::size_t>(kind) - 1)};
+        for (auto count = random() % 3; count > 0; --count) text += pieces.at(random() % pieces.size());
+        text += random_digits(random, 7 + random() % 7);
+        for (auto count = random() % 3; count > 0; --count) text += pieces.at(random() % pieces.size());
+        if (kind == Kind::email) text += domains.at(random() % 2);
+        std::string value;
+        if (!canonicalizer.canonicalize(kind, text, value)) continue;
+        ++accepted;
+        std::string again;
+        const Reading second = canonicalizer.canonicalize(kind, value, again);
+        if (!second || second.repaired || again != value)
+          BOOST_ERROR(region << ": " << text << " gives " << value);
+      }
+      BOOST_TEST(accepted > 50, name_of(kind)
+                                    << " in " << region << " was accepted " << accepted << " times");
+    }
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
