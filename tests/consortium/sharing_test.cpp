@@ -84,6 +84,7 @@ BOOST_AUTO_TEST_CASE(a_long_catch_up_fetches_each_byte_once_and_disturbs_neither
   net[1].start();
   AWAIT(net.agree({1, 2}));
 
+  configure(net[3], "listen", "");  // Or two dials could cross, and one of those links is rightly closed.
   net[1].daemon().signal(SIGSTOP);
   net[2].daemon().signal(SIGSTOP);
   net[3].start();
