@@ -29,7 +29,7 @@ void Dialer::plan() {
       ring_.push_back({member.key(), member.name, std::move(address)});
   }
   std::ranges::sort(ring_, {}, &Target::key);
-  std::ranges::rotate(ring_, std::ranges::upper_bound(ring_, own_key, {}, &Target::key));
+  std::rotate(ring_.begin(), std::ranges::upper_bound(ring_, own_key, {}, &Target::key), ring_.end());
   chords_ = ring_;
   std::ranges::stable_sort(chords_, {}, [salt = scramble(first_word(own_key))](const Target& target) {
     return scramble(salt + first_word(target.key));

@@ -191,7 +191,8 @@ void Staging::commit() {
   for (const auto& entry : fs::directory_iterator{aside_}) names.push_back(entry.path().filename());
   for (const fs::path& name : names) require_absent(folder_ / name);
   // soden.toml makes a folder a node, so it goes last.
-  std::ranges::partition(names, [](const fs::path& name) { return name.extension() != ".toml"; });
+  std::partition(names.begin(), names.end(),
+                 [](const fs::path& name) { return name.extension() != ".toml"; });
   for (const fs::path& name : names) fs::rename(aside_ / name, folder_ / name);
   if (!sync_folder(folder_)) throw_unwritable(folder_);
   for (const fs::path& folder : std::exchange(made_, {})) {

@@ -71,7 +71,8 @@ void Batch::sort() {
 }
 
 std::span<const Batch::Alias> Batch::aliases_of(Mark mark) const {
-  const auto [first, last] = std::ranges::equal_range(aliases_, mark, {}, &Alias::mark);
+  const auto first = std::ranges::lower_bound(aliases_, mark, {}, &Alias::mark);
+  const auto last = std::ranges::upper_bound(first, aliases_.end(), mark, {}, &Alias::mark);
   return {first, last};
 }
 
