@@ -162,12 +162,12 @@ Staging::Staging(const fs::path& folder) : folder_{folder}, aside_{folder / ".st
   if (!full.has_filename()) full = full.parent_path();
   std::error_code unknown;
   for (fs::path missing = full; !fs::exists(missing, unknown) && !unknown; missing = missing.parent_path()) {
-    made_.push_back(missing);
+    made_.insert(made_.begin(), missing);
   }
   try {
-    for (auto missing = made_.rbegin(); missing != made_.rend(); ++missing) {
-      if (::mkdir(missing->c_str(), *missing == full ? 0700 : 0777) != 0 && errno != EEXIST)
-        throw_unwritable(folder);
+    for (const fs::path& missing : made_) {
+      const bool exists = ::mkdir(missing.c_str(), missing == full ? 0700 : 0777) == 0 || errno == EEXIST;
+      if (!exists) throw_unwritable(folder);
     }
     lock_ = Folder{folder}.lock();
     fs::remove_all(aside_, unknown);  // What a killed command left.
@@ -183,7 +183,7 @@ Staging::~Staging() { clean_up(); }
 void Staging::clean_up() noexcept {
   std::error_code ignored;
   if (lock_) fs::remove_all(aside_, ignored);
-  for (const fs::path& folder : made_) ::rmdir(folder.c_str());
+  for (; !made_.empty(); made_.pop_back()) ::rmdir(made_.back().c_str());
 }
 
 void Staging::commit() {

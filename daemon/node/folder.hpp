@@ -64,7 +64,7 @@ class Staging {
 
   std::filesystem::path folder_;
   std::filesystem::path aside_;
-  /// Folders that did not exist, deepest first.
+  /// Folders that did not exist, outermost first.
   std::vector<std::filesystem::path> made_;
   FileDescriptor lock_;
 };
