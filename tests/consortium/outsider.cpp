@@ -59,7 +59,8 @@ void Relay::forward(const std::stop_token& stop) {
   std::string buffer(64 << 10, '\0');
   while (!stop.stop_requested()) {
     std::vector<pollfd> watched;
-    for (std::size_t end = 0; end < ends.size(); ++end) watched.push_back({ends[end].get(), POLLIN});
+    watched.reserve(ends.size() + 1);
+    for (const FileDescriptor& end : ends) watched.push_back({end.get(), POLLIN});
     for (std::size_t end = 0; end < 2 * frozen_; ++end) watched[end].fd = -1;
     watched.push_back({listener_.get(), POLLIN});
     ::poll(watched.data(), watched.size(), 20);
