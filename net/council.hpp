@@ -43,8 +43,8 @@ class Council {
 
   void on_note(MemberId author);
   void on_new_roster();
-  /// Call once a neighbour has said which notes it holds. Until then a restored node may have forgotten a
-  /// promise, so it makes none.
+  /// Call once a neighbour has said which notes it holds, and one of the two has caught up. Until then a
+  /// restored node may have forgotten a promise, so it makes none.
   void on_informed() { informed_ = true; }
 
   /// Plays this node's part, and returns the next version once a majority has accepted it.

@@ -187,9 +187,13 @@ void FeedExchange::finish_branch(const Source& source) {
   const Head head = branch.head;
   try {
     // A neighbour can claim any head, and serve updates that this node wrote long ago.
-    if (!context_.ledger.feed(context_.self).covers(head)) {
-      context_.ledger.merge_branch();
-      context_.log(fmt::format("took back this lender's updates up to number {} from a peer", head.seq));
+    if (repair_allowed_ && !context_.ledger.feed(context_.self).covers(head)) {
+      context_.log(
+          context_.ledger.merge_branch()
+              ? fmt::format("took back this lender's updates up to number {} from a peer", head.seq)
+              : fmt::format("overruled a peer's branch of this lender's feed, up to number {}, which parted "
+                            "from this node's too long ago to merge; import the list again",
+                            head.seq));
       announce(context_.self);
     }
   } catch (const Error& error) {

@@ -49,8 +49,10 @@ std::vector<std::pair<LinkId, Holding>> FeedExchange::rival_copies() const {
     if (its_own == lender.sources.end() || its_own->second.holding.head != ours.head) continue;
     for (const auto& [link, neighbour] : neighbours_) {
       const auto source = neighbour.sources.find(lender.member);
-      if (source != neighbour.sources.end() && is_forked(source->second) &&
-          !ours.covers(source->second.holding.head)) {
+      // Of two copies of one lender, the one whose writes no member took must merge: only it has their
+      // journal.
+      if (neighbour.member != lender.member && source != neighbour.sources.end() &&
+          is_forked(source->second) && !ours.covers(source->second.holding.head)) {
         rivals.emplace_back(link, source->second.holding);
       }
     }

@@ -78,7 +78,7 @@ void Gossip::dispatch(Link& link, const Message& message) {
           feeds_.receive(link.id, body);
           for (const Holding& holding : body.holdings) on_holding(link, holding);
           board_.receive_offer(link.id, body.notes);
-          council_.on_informed();
+          if (body.caught_up || context_.ledger.caught_up()) council_.on_informed();
         } else if constexpr (std::is_same_v<T, NoteOffer>) {
           board_.receive_offer(link.id, body.stamps);
         } else if constexpr (std::is_same_v<T, NoteRequest>) {
@@ -134,7 +134,7 @@ void Gossip::on_gone(const Link& link) {
 }
 
 void Gossip::on_new_roster() {
-  context_.log(fmt::format("roster version {} has {} members{}", context_.roster().size() - 1,
+  context_.log(fmt::format("now at roster version {}; members: {}{}", context_.roster().size() - 1,
                            context_.roster().members().size(),
                            context_.self == 0 ? ", and this node's key is not among them" : ""));
   board_.on_new_roster();

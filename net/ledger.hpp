@@ -37,8 +37,9 @@ class Ledger {
   /// Like `apply`.
   virtual void extend_branch(std::span<const Update> updates) = 0;
   virtual void drop_branch() = 0;
-  /// Afterwards this lender's feed covers the branch, and the branch is empty.
-  virtual void merge_branch() = 0;
+  /// Afterwards this lender's feed covers the branch, and the branch is empty. False if the branch's changes
+  /// had to be discarded for that.
+  virtual bool merge_branch() = 0;
 
   /// Those signed by current keys.
   [[nodiscard]] virtual std::vector<Note> saved_notes() const = 0;

@@ -59,7 +59,8 @@ void supersede(Account& own, const std::vector<Coverage>& other) {
   own.feed.checkpoint.reset();
 }
 
-Effects merge_branch_into(Transaction& store, MemberId self, Account& own, const Account& branch) {
+std::optional<Effects> merge_branch_into(Transaction& store, MemberId self, Account& own,
+                                         const Account& branch) {
   ListWriter ours{store, self, own};
   std::uint64_t position = branch.feed.head.seq;
   if (includes_history(branch.feed, own.feed)) {
@@ -69,10 +70,10 @@ Effects merge_branch_into(Transaction& store, MemberId self, Account& own, const
                  [&](std::uint64_t seq, ByteView update) { store.put(table::feed(self), seq, update); });
     own = branch;
   } else {
-    if (const auto divergence = journal::divergence_from(store, branch.feed)) {
-      merge_rows(store, self, ours, *divergence);
-    }
+    const auto divergence = journal::divergence_from(store, branch.feed);
     supersede(own, branch.feed.lineage);
+    if (!divergence) return std::nullopt;
+    merge_rows(store, self, ours, *divergence);
     position = own.feed.lineage.back().seq + 1;
   }
 
@@ -80,6 +81,9 @@ Effects merge_branch_into(Transaction& store, MemberId self, Account& own, const
   // it back; if it was not, holding it back is reported and costs one `add`.
   if (branch.feed.base > 1) {
     for (const Mark mark : ours.effects().removed) store.put(table::held_back, mark, {});
+  }
+  if (has_rows(store, table::held_back)) {
+    for (const Mark mark : ours.effects().added) store.erase(table::held_back, mark);
   }
   journal::record(store, position, branch.feed.head, ours.effects(), {});
   return ours.effects();

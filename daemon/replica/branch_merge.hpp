@@ -12,8 +12,9 @@ namespace soden {
 /// owing a checkpoint above both histories.
 ///
 /// If the journal no longer reaches back to the fork, there is no telling who did what, and this node's list
-/// stands as it is.
-Effects merge_branch_into(Transaction& store, MemberId self, Account& own, const Account& branch);
+/// stands as it is, and the result is empty.
+std::optional<Effects> merge_branch_into(Transaction& store, MemberId self, Account& own,
+                                         const Account& branch);
 
 /// Has `own` claim another history's effects as included, which its next checkpoint tells the members.
 void supersede(Account& own, const std::vector<Coverage>& other);

@@ -38,13 +38,14 @@ class Search {
       if (in_use && view_.markers[epoch]) add_epoch(static_cast<std::uint8_t>(epoch), inputs);
     }
 
-    std::size_t first = 0;
-    for (std::size_t index = 0; index < people.size(); ++index) {
+    // Each pass starts the loads that the next one needs.
+    std::vector<std::pair<std::size_t, std::size_t>> suspects;
+    for (std::size_t index = 0, first = 0; index < people.size(); first += people[index++].size()) {
       matches[index].clear();
-      if (may_be_listed(first, people[index].size())) {
-        for (const auto& lender : view_.lenders) match(people[index], first, lender, matches[index]);
-      }
-      first += people[index].size();
+      if (may_be_listed(first, people[index].size())) suspects.emplace_back(index, first);
+    }
+    for (const auto& [index, first] : suspects) {
+      for (const auto& lender : view_.lenders) match(people[index], first, lender, matches[index]);
     }
   }
 
@@ -69,12 +70,15 @@ class Search {
   }
 
   [[nodiscard]] bool may_be_listed(std::size_t first, std::size_t count) const {
+    bool passed = !trust_filters_;
     for (const Marked& marked : epochs_) {
-      for (std::size_t at = first; at < first + count; ++at) {
-        if (!trust_filters_ || view_.merged->may_contain(marked.marks[at])) return true;
+      for (const Mark mark : std::span{marked.marks}.subspan(first, count)) {
+        if (!view_.merged->may_contain(mark)) continue;
+        passed = true;
+        for (const auto& lender : view_.lenders) lender.filter->prefetch(mark);
       }
     }
-    return false;
+    return passed;
   }
 
   std::optional<Hit> look_up(std::size_t at, Kind kind, const Finder::View::Lender& lender) {

@@ -204,14 +204,17 @@ void Replica::extend_branch(std::span<const Update> updates) {
 // The rows stay until the next branch begins or `tidy` finds them, so this cannot fail.
 void Replica::drop_branch() { branch_ = {}; }
 
-void Replica::merge_branch() {
+bool Replica::merge_branch() {
+  bool merged = false;
   transact([&](Transaction& transaction) {
     Account next = account(self());
-    const Effects effects = merge_branch_into(transaction, self(), next, branch_);
+    const auto effects = merge_branch_into(transaction, self(), next, branch_);
+    merged = effects.has_value();
     clear_lender(transaction, table::branch);
-    commit(transaction, self(), next, effects);
+    commit(transaction, self(), next, merged ? *effects : Effects{});
   });
   drop_branch();
+  return merged;
 }
 
 void Replica::overrule(const std::vector<Head>& heads) {

@@ -20,10 +20,12 @@ std::vector<FaultKind> draw_menu(Dice& dice) {
   };
   offer(0.3, {full_disk, full_disk});
   offer(0.25, {skew, skew});
-  offer(0.4, {join, join, remove, rotate_data_key, rotate_mark_key, rotate_mark_key});
-  const bool loses_disks = offer(0.5, {backup, backup, restore, restore, restore, lose_store, checkpoint});
-  offer(0.15, {replace_key, replace_key});
+  // Two copies of one key can promise and accept different things, which Paxos does not survive. Nodes raise
+  // an alarm at the two rosters, and only people can choose between them.
   const bool clones = offer(0.12, {clone, clone});
+  if (!clones) offer(0.45, {join, join, remove, rotate_data_key, rotate_mark_key, rotate_mark_key});
+  const bool loses_disks = offer(0.5, {backup, backup, restore, restore, restore, lose_store, checkpoint});
+  if (!clones) offer(0.17, {replace_key, replace_key});
   offer(0.25, {forge, replay, withhold, withhold});
   if (!loses_disks && !clones) offer(0.2, {equivocate, equivocate});
   offer(0.15, {leap, leap});

@@ -23,8 +23,8 @@ struct Result {
     /// Until the end of `duration`. Frames, with what TLS, TCP and IP would add.
     std::uint64_t bytes_sent = 0;
     std::uint64_t bytes_received = 0;
-    /// Until the end of the run. Bodies of other lenders' updates that arrived, and how many of them had arrived
-    /// before; and the same in bytes.
+    /// Until the end of the run. Bodies of other lenders' updates that arrived, and how many of them had
+    /// arrived before; and the same in bytes.
     std::uint64_t updates_received = 0;
     std::uint64_t duplicates = 0;
     std::uint64_t update_bytes_received = 0;
@@ -73,7 +73,8 @@ struct Observer {
   std::function<void(Duration at, const std::string& who, const std::string& line)> trace;
 };
 
-/// Equal scenarios give equal results. It runs on the calling thread, and runs on different threads share nothing.
+/// Equal scenarios give equal results. It runs on the calling thread, and runs on different threads share
+/// nothing.
 [[nodiscard]] Result run(const Scenario& scenario, const Observer& observer = {});
 
 /// A small consortium, with a schedule of faults drawn from the seed.

@@ -165,6 +165,21 @@ BOOST_AUTO_TEST_CASE(a_majority_that_signs_two_histories_raises_an_alarm_on_both
   BOOST_TEST(mesh.status(0).links == 0U);
 }
 
+BOOST_AUTO_TEST_CASE(a_majority_that_was_all_restored_passes_nothing_until_it_hears_what_it_forgot) {
+  Mesh mesh{3};
+  for (const std::size_t node : {0, 1}) mesh.propose(node, new_data_key);
+  mesh.advance(5s);
+  mesh.suffer(partition, {2});
+  mesh.suffer(restore, {0, 1});
+  for (const std::size_t node : {0, 1}) mesh.propose(node, new_mark_key);
+  mesh.advance(20s);
+  BOOST_TEST(mesh.status(0).roster_version == 0U);
+  mesh.heal();
+  mesh.advance(20s);
+  BOOST_TEST(mesh.converge());
+  BOOST_TEST(mesh.status(2).roster_version == 2U);
+}
+
 BOOST_AUTO_TEST_CASE(a_newcomer_refuses_a_chain_that_misses_the_version_on_its_card) {
   Mesh mesh{3};
   mesh.suffer(join);
