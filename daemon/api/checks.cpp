@@ -1,11 +1,11 @@
-#include <atomic>
-#include <iterator>
+#include <algorithm>
 
 #include <fmt/format.h>
 
+#include "daemon/api/answer_json.hpp"
 #include "daemon/api/handlers.hpp"
 #include "daemon/api/limits.hpp"
-#include "daemon/identifiers/dates.hpp"
+#include "daemon/api/plain_check.hpp"
 #include "daemon/node/config.hpp"
 
 namespace soden {
@@ -13,8 +13,6 @@ namespace {
 
 /// A batch up to this size takes the serving thread well under a millisecond.
 constexpr std::size_t small_batch_bytes = 2 << 10;
-
-std::array<std::atomic<std::uint64_t>, 3> verdict_counts;
 
 struct Question {
   CheckOptions options;
@@ -51,42 +49,33 @@ std::shared_ptr<Question> take_question(const Node& node, Json& request) {
   return question;
 }
 
-/// Writes answers straight into text, since most of each is the same for a whole batch.
-class AnswerWriter {
- public:
-  explicit AnswerWriter(const Answers& answers)
-      : answers_{answers},
-        shared_{fmt::format(R"("stale":{},"clock":{}}})", dump(answers.stale),
-                            dump(json_of(answers.standing->clock())))} {
-    if (answers.doubt) {
-      reason_ = fmt::format(R"("reason":"{}","explanation":{},)", name_of(*answers.doubt),
-                            dump(explain(*answers.doubt)));
+/// `errors` has a place for each answer of a batch: empty where the next of `answers` goes.
+Reply reply_with(const Answers& answers, bool batch, std::span<const std::string> errors = {}) {
+  count_answers(answers);
+  const AnswerWriter writer{answers};
+  const std::size_t count = std::max(errors.size(), answers.matches.size());
+  Reply reply;
+  reply.body.reserve(count * (100 + 20 * answers.standing->lenders.size()));
+  if (batch) reply.body += R"({"answers":[)";
+  for (std::size_t i = 0, person = 0; i < count; ++i) {
+    if (i > 0) reply.body += ',';
+    if (errors.empty() || errors[i].empty()) {
+      writer.append(reply.body, person++);
+    } else {
+      reply.body += errors[i];
     }
   }
+  reply.body += batch ? "]}\n" : "\n";
+  return reply;
+}
 
-  void append(std::string& out, std::size_t person) const {
-    const Verdict verdict = answers_.verdict(person);
-    verdict_counts.at(static_cast<std::size_t>(verdict)).fetch_add(1, std::memory_order_relaxed);
-    fmt::format_to(std::back_inserter(out), R"({{"verdict":"{}","lenders":{},"matches":[)", name_of(verdict),
-                   answers_.lenders(person));
-    for (const Match& match : answers_.matches[person]) {
-      if (out.back() != '[') out += ',';
-      fmt::format_to(
-          std::back_inserter(out),
-          R"({{"kind":"{}","lender":{},"category":{},"listed":"{}","expires":"{}","disputed":{},"same_person":{}}})",
-          name_of(match.kind), dump(match.lender), dump(match.category), format_day(match.listed),
-          format_day(match.expires), match.disputed, match.same_person);
-    }
-    out += "],";
-    if (verdict == Verdict::unknown) out += reason_;
-    out += shared_;
-  }
-
- private:
-  const Answers& answers_;
-  std::string shared_;
-  std::string reason_;
-};
+bool answer_if_plain(const Node& node, const Call& call, bool batch) {
+  const auto standing = node.standing();
+  if (standing->region.empty()) return false;
+  const auto people = read_plain_check(call->body(), batch, Canonicalizer{standing->region});
+  if (people) call->reply(reply_with(node.check(*people, {node.settings().freshness}), batch));
+  return people.has_value();
+}
 
 Reply answer_question(const Node& node, const Question& question) {
   const auto standing = node.standing();
@@ -108,15 +97,7 @@ Reply answer_question(const Node& node, const Question& question) {
                                         : Answers{.standing = standing,
                                                   .doubt = standing->doubt.value_or(Doubt::not_admitted),
                                                   .matches = std::vector<Matches>(people.size())};
-  const AnswerWriter writer{answers};
-  Reply reply{.body = question.batch ? R"({"answers":[)" : ""};
-  for (std::size_t i = 0, person = 0; i < errors.size(); ++i) {
-    if (i > 0) reply.body += ',';
-    if (errors[i].empty()) writer.append(reply.body, person++);
-    reply.body += errors[i];
-  }
-  reply.body += question.batch ? "]}\n" : "\n";
-  return reply;
+  return reply_with(answers, question.batch, errors);
 }
 
 void run_sized(const Call& call, Exchange::Step step) {
@@ -134,6 +115,7 @@ void ask(const Node& node, const Call& call, const std::shared_ptr<const Questio
 }  // namespace
 
 void check_one(Node& node, const Call& call) {
+  if (answer_if_plain(node, call, false)) return;
   Json request = parse_object(call->body());
   const auto question = take_question(node, request);
   question->people.push_back(std::move(request));
@@ -142,6 +124,7 @@ void check_one(Node& node, const Call& call) {
 
 void check_batch(Node& node, const Call& call) {
   run_sized(call, [&node, call] {
+    if (answer_if_plain(node, call, true)) return;
     Json request = parse_object(call->body());
     const auto question = take_question(node, request);
     auto people = take(request, "people");
@@ -164,10 +147,6 @@ void tell_readiness(Node& node, const Call& call) {
   if (!doubt) return call->reply(reply_of({{"ready", true}}));
   call->reply(
       reply_of({{"ready", false}, {"reason", name_of(*doubt)}, {"explanation", explain(*doubt)}}, 503));
-}
-
-std::array<std::uint64_t, 3> answers_given() {
-  return {verdict_counts[0], verdict_counts[1], verdict_counts[2]};
 }
 
 }  // namespace soden

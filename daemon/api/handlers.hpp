@@ -2,8 +2,7 @@
 
 // What each route does. All are called on the serving thread.
 
-#include <array>
-#include <cstdint>
+#include <optional>
 
 #include "daemon/api/http_server.hpp"
 #include "daemon/api/json.hpp"
@@ -15,8 +14,6 @@ namespace soden {
 void check_one(Node& node, const Call& call);
 void check_batch(Node& node, const Call& call);
 void tell_readiness(Node& node, const Call& call);
-/// How many answers this process has given, by Verdict.
-[[nodiscard]] std::array<std::uint64_t, 3> answers_given();
 
 // changes.cpp
 void edit_person(Node& node, Intent intent, const Call& call);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include <boost/asio/co_spawn.hpp>
 #include <boost/asio/dispatch.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/redirect_error.hpp>
@@ -22,7 +23,9 @@ using boost::system::error_code;
 
 constexpr std::size_t piece_size = 64 << 10;
 
-auto noting(error_code& failure) { return asio::redirect_error(asio::use_awaitable, failure); }
+auto noting(error_code& failure) {
+  return asio::redirect_error(asio::use_awaitable_t<ServedConnection::Socket::executor_type>{}, failure);
+}
 
 Error too_large(const Route& route) {
   return {"too_large", fmt::format("the body is over the {} bytes that {} takes", route.max_body, route.path),
@@ -34,7 +37,9 @@ Error too_large(const Route& route) {
 class HttpConnection::Request final : public Exchange, public std::enable_shared_from_this<Request> {
  public:
   explicit Request(HttpConnection& connection)
-      : service_{connection.service_}, connection_{connection.weak_from_this()} {}
+      : service_{connection.service_},
+        executor_{connection.socket_.get_executor()},
+        connection_{connection.weak_from_this()} {}
 
   [[nodiscard]] const std::string& body() const override { return whole_body; }
   [[nodiscard]] const Query& query() const override { return options; }
@@ -55,12 +60,12 @@ class HttpConnection::Request final : public Exchange, public std::enable_shared
                [self = shared_from_this(), step = std::move(step)] { self->attempt(step); });
   }
   void on_serving_thread(Step step) override {
-    asio::post(service_.io, [self = shared_from_this(), step = std::move(step)] { self->attempt(step); });
+    asio::post(executor_, [self = shared_from_this(), step = std::move(step)] { self->attempt(step); });
   }
   void when(std::function<bool()> ready, Duration timeout, Step step) override {
-    if (service_.io.get_executor().running_in_this_thread() && ready()) return attempt(step);
-    poll(std::make_shared<Wait>(Wait{std::move(ready), std::move(step), Clock::now() + timeout,
-                                     asio::steady_timer{service_.io}}),
+    if (executor_.running_in_this_thread() && ready()) return attempt(step);
+    poll(std::make_shared<Wait>(
+             Wait{std::move(ready), std::move(step), Clock::now() + timeout, asio::steady_timer{executor_}}),
          Duration{0});
   }
 
@@ -104,7 +109,7 @@ class HttpConnection::Request final : public Exchange, public std::enable_shared
   /// Makes a change on the serving thread, and has the connection look at it.
   template <class Change>
   void tell(Change change) {
-    asio::dispatch(service_.io, [self = shared_from_this(), change = std::move(change)]() mutable {
+    asio::dispatch(executor_, [self = shared_from_this(), change = std::move(change)]() mutable {
       change(*self);
       const auto connection = self->connection_.lock();
       if (connection && connection->request_.lock() == self) connection->wake();
@@ -112,10 +117,16 @@ class HttpConnection::Request final : public Exchange, public std::enable_shared
   }
 
   HttpService& service_;
+  Socket::executor_type executor_;
   std::weak_ptr<HttpConnection> connection_;
 };
 
-asio::awaitable<void> HttpConnection::serve() {
+void HttpConnection::start(std::function<void()> on_end) {
+  asio::co_spawn(socket_.get_executor(), serve(),
+                 [on_end = std::move(on_end)](const std::exception_ptr&) { on_end(); });
+}
+
+HttpConnection::Task<void> HttpConnection::serve() {
   while (is_open() && !service_.winding_down) {
     Parser parser;
     parser.body_limit(std::numeric_limits<std::uint64_t>::max());  // Each route has its own.
@@ -175,7 +186,7 @@ const Route& HttpConnection::route_for(Parser& parser) {
   return *route;
 }
 
-asio::awaitable<Reply> HttpConnection::answer(Parser& parser) {
+HttpConnection::Task<Reply> HttpConnection::answer(Parser& parser) {
   const Route& route = route_for(parser);
   const auto request = std::make_shared<Request>(*this);
   request_ = request;
@@ -201,7 +212,7 @@ asio::awaitable<Reply> HttpConnection::answer(Parser& parser) {
   co_return std::move(*request->outcome);
 }
 
-asio::awaitable<void> HttpConnection::await_reply(Parser& parser, Request& request) {
+HttpConnection::Task<void> HttpConnection::await_reply(Parser& parser, Request& request) {
   while (!request.outcome) {
     if (!parser.is_done() && !request.pipe.is_full()) {
       reading_upload_ = true;
@@ -221,7 +232,7 @@ asio::awaitable<void> HttpConnection::await_reply(Parser& parser, Request& reque
   }
 }
 
-asio::awaitable<std::string_view> HttpConnection::read_some(Parser& parser, Duration patience) {
+HttpConnection::Task<std::string_view> HttpConnection::read_some(Parser& parser, Duration patience) {
   piece_.resize(std::min<std::uint64_t>(parser.content_length().value_or(piece_size), piece_size));
   input_.reserve(piece_.size());  // Beast reads no more than there is room for.
   auto& body = parser.get().body();
@@ -239,7 +250,7 @@ asio::awaitable<std::string_view> HttpConnection::read_some(Parser& parser, Dura
   co_return std::string_view{piece_.data(), piece_.size() - body.size};
 }
 
-asio::awaitable<void> HttpConnection::write(std::string_view head, std::string_view body) {
+HttpConnection::Task<void> HttpConnection::write(std::string_view head, std::string_view body) {
   deadline_ = Clock::now() + max_stall;
   const std::array buffers{asio::buffer(head.data(), head.size()), asio::buffer(body.data(), body.size())};
   error_code failure;
@@ -248,7 +259,7 @@ asio::awaitable<void> HttpConnection::write(std::string_view head, std::string_v
 }
 
 // Many clients read nothing until they have sent everything, and would see a broken pipe and not the refusal.
-asio::awaitable<void> HttpConnection::linger() {
+HttpConnection::Task<void> HttpConnection::linger() {
   idle_ = true;
   deadline_ = Clock::now() + max_stall;
   piece_.resize(piece_size);
@@ -263,11 +274,6 @@ void HttpConnection::wake() {
   wake_.cancel();
   error_code ignored;
   if (reading_upload_) socket_.cancel(ignored);
-}
-
-void HttpConnection::close() {
-  error_code ignored;
-  socket_.close(ignored);
 }
 
 void HttpConnection::wind_down() {

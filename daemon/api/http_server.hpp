@@ -11,7 +11,6 @@
 
 namespace soden {
 
-inline constexpr std::size_t max_connections = 1024;
 /// How long a connection may wait between requests, and an upload between bytes.
 inline constexpr std::chrono::minutes max_idle{10};
 /// How long a client may stall while it sends any other body, or takes a reply.
@@ -60,12 +59,15 @@ struct Route {
   std::function<void(const Call&)> handle;
 };
 
-/// Serves HTTP/1.1 from one thread of its own. At `max_connections`, the longest idle one makes way.
+struct HttpService;
+class SocketServer;
+
+/// Serves HTTP/1.1 from threads of its own. A connection stays on one, which is its serving thread.
 class HttpServer {
  public:
   using Explain = Reply (*)(const std::exception_ptr& failure);
 
-  HttpServer(FileDescriptor listener, std::vector<Route> routes, Explain explain);
+  HttpServer(const FileDescriptor& listener, unsigned threads, std::vector<Route> routes, Explain explain);
   /// Waits for the lanes to finish, and briefly for the last replies to leave. No Call may outlive it.
   ~HttpServer();
   HttpServer(const HttpServer&) = delete;
@@ -75,8 +77,8 @@ class HttpServer {
   void wind_down();
 
  private:
-  class Listener;
-  std::unique_ptr<Listener> listener_;
+  std::unique_ptr<HttpService> service_;
+  std::unique_ptr<SocketServer> server_;
 };
 
 }  // namespace soden

@@ -9,6 +9,9 @@
 
 namespace soden {
 
+/// On each of the two sockets.
+inline constexpr std::size_t max_connections = 1024;
+
 inline constexpr std::size_t max_request_bytes = 64 << 10;
 inline constexpr std::size_t max_batch_bytes = 8 << 20;
 inline constexpr std::size_t max_batch_people = 10'000;

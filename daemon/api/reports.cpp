@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "daemon/api/answer_json.hpp"
 #include "daemon/api/handlers.hpp"
 
 namespace soden {

@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 
 #include "daemon/api/api.hpp"
+#include "daemon/api/redis_server.hpp"
 #include "daemon/cli/commands.hpp"
 #include "daemon/cli/damage_guard.hpp"
 #include "daemon/node/folder.hpp"
@@ -35,10 +36,18 @@ void set_process_limits() {
   ::setrlimit(RLIMIT_NOFILE, &files);
 }
 
-/// Removes a socket's name when it goes.
-struct SocketName {
+/// A listening socket, whose name is removed when it goes.
+struct LocalSocket {
+  explicit LocalSocket(std::filesystem::path name) : path{std::move(name)}, listener{listen_on_socket(path)} {
+    if (!listener) {
+      throw Error{"socket_unusable", fmt::format("cannot make {}: {}", path.string(), errno_text()),
+                  "keep the node's folder on a local disk that this user can write"};
+    }
+  }
+  ~LocalSocket() { ::unlink(path.c_str()); }
+
   std::filesystem::path path;
-  ~SocketName() { ::unlink(path.c_str()); }
+  FileDescriptor listener;
 };
 
 }  // namespace
@@ -64,15 +73,13 @@ int run(const Arguments& arguments) {
   }
 
   // Listening first lets clients queue while the lists load.
-  const SocketName socket{folder.socket_file()};
-  FileDescriptor listener = listen_on_socket(socket.path);
-  if (!listener) {
-    throw Error{"socket_unusable", fmt::format("cannot make {}: {}", socket.path.string(), errno_text()),
-                "keep the node's folder on a local disk that this user can write"};
-  }
+  LocalSocket redis_socket{folder.redis_socket_file()};
+  LocalSocket socket{folder.socket_file()};
   Node node{folder.store_folder(), identity, settings};
   DamageGuard::narrow();
-  HttpServer server{std::move(listener), api_routes(node), explain_failure};
+  HttpServer server{std::exchange(socket.listener, FileDescriptor{}), settings.threads, api_routes(node),
+                    explain_failure};
+  RedisServer redis_server{std::exchange(redis_socket.listener, FileDescriptor{}), node};
   spdlog::info("soden {} runs {}: apps use {}, and {}", SODEN_VERSION, settings.name, socket.path.string(),
                settings.listen ? "members dial " + *settings.listen : "it only dials out");
 
@@ -80,6 +87,7 @@ int run(const Arguments& arguments) {
   sigwait(&stop_signals, &signal);
   spdlog::info("stopping");
   server.wind_down();
+  redis_server.wind_down();
   node.stop();
   return 0;
 }

@@ -31,6 +31,13 @@ name = "{name}"
 # mode = "async"
 # epsilon = "5m"
 
+# How many threads answer checks, on each of the two local sockets.
+# threads = 1
+
+# Keys that apps already use in Redis, and the kind of identifier that each holds.
+# [redis.aliases]
+# "blacklist:phones" = "phone"
+
 # What any one member may make this node hold or do.
 [limits]
 # listings = {listings}
@@ -81,11 +88,11 @@ Duration epsilon_in(const toml::node& value) {
   return *duration;
 }
 
-std::uint32_t limit_in(const toml::node& value) {
-  constexpr std::int64_t most = std::numeric_limits<std::uint32_t>::max();
+std::uint32_t limit_in(const toml::node& value,
+                       std::int64_t most = std::numeric_limits<std::uint32_t>::max()) {
   const std::int64_t limit = value.value_exact<std::int64_t>().value_or(0);
   if (limit < 1 || limit > most) {
-    refuse_setting("the limit is not allowed", fmt::format("use a whole number from 1 to {}", most));
+    refuse_setting("the number is not allowed", fmt::format("use a whole number from 1 to {}", most));
   }
   return static_cast<std::uint32_t>(limit);
 }
@@ -126,13 +133,18 @@ class ConfigReader {
       settings_.freshness.mode = *mode;
     } else if (key == "epsilon") {
       settings_.freshness.epsilon = epsilon_in(value);
+    } else if (key == "threads") {
+      settings_.threads = limit_in(value, 64);
+    } else if (key == "redis" && value.is_table()) {
+      read_redis(*value.as_table());
     } else if (key == "limits" && value.is_table()) {
       read_limits(*value.as_table());
     } else if (key == "way_in" && value.is_array_of_tables()) {
       for (const toml::node& entry : *value.as_array()) read_way_in(*entry.as_table());
     } else {
-      refuse_setting(fmt::format("`{}` is not a setting", key),
-                     "use name, listen, advertise, mode, epsilon, [limits] or [[way_in]]");
+      refuse_setting(
+          fmt::format("`{}` is not a setting", key),
+          "use name, listen, advertise, mode, epsilon, threads, [redis.aliases], [limits] or [[way_in]]");
     }
   }
 
@@ -144,6 +156,24 @@ class ConfigReader {
         settings_.limits.updates_per_second = limit_in(value);
       } else {
         refuse_in_section(key, "[limits]", "listings or updates_per_second");
+      }
+    }
+  }
+
+  void read_redis(const toml::table& redis) {
+    for (const auto& [key, aliases] : redis) {
+      if (visit(key) != "aliases" || !aliases.is_table())
+        refuse_in_section(key, "[redis]", "[redis.aliases]");
+      for (const auto& [alias, name] : *aliases.as_table()) {
+        if (kind_named(visit(alias)))
+          refuse_setting("a kind's own name cannot be an alias", "delete that line");
+        const auto kind = kind_named(name.value_or(std::string{}));
+        if (!kind) {
+          refuse_setting(
+              "an alias must name a kind",
+              R"(write it like "my.key" = "phone", with phone, national_id, email, bank_account or device)");
+        }
+        settings_.redis_aliases.emplace(alias.str(), *kind);
       }
     }
   }

@@ -22,6 +22,7 @@ class Folder {
   [[nodiscard]] std::filesystem::path key_file() const { return path_ / "identity.key"; }
   [[nodiscard]] std::filesystem::path store_folder() const { return path_ / "store"; }
   [[nodiscard]] std::filesystem::path socket_file() const { return path_ / "soden.sock"; }
+  [[nodiscard]] std::filesystem::path redis_socket_file() const { return path_ / "resp.sock"; }
 
   /// Throws `no_node` if the folder has no soden.toml.
   [[nodiscard]] std::string config_text() const;

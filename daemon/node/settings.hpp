@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,6 +22,10 @@ struct Settings {
   std::vector<Card> cards;
   Freshness freshness;
   Limits limits;
+  /// How many threads serve each of the local sockets.
+  unsigned threads = 1;
+  /// Keys that Redis clients may use in place of a kind's name.
+  std::map<std::string, Kind, std::less<>> redis_aliases;
 };
 
 /// A change of membership or keys, as an operator asks for it.

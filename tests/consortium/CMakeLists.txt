@@ -1,5 +1,5 @@
-find_file(FAKETIME_LIBRARY libfaketimeMT.so.1 REQUIRED
-          PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} /usr/lib64 /usr/lib PATH_SUFFIXES faketime)
+set(FAKETIME_LIBRARY /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/faketime/libfaketimeMT.so.1 CACHE FILEPATH
+    "Moves the calendar of a real daemon")
 
 soden_test(
   consortium

@@ -1,10 +1,11 @@
-// What people type: identifiers, days and addresses.
+// What people type and apps send: identifiers, days, addresses and Redis commands.
 
 #include <algorithm>
 #include <array>
 
 #include <fmt/format.h>
 
+#include "daemon/api/resp.hpp"
 #include "daemon/identifiers/canonical.hpp"
 #include "daemon/identifiers/dates.hpp"
 #include "net/address.hpp"
@@ -71,12 +72,32 @@ std::vector<Bytes> address_seeds() {
   return seeds_from({"127.0.0.1:7400", "[::1]:1", "soden.example.com:65535"});
 }
 
+bool run_redis_command(ByteView input) {
+  resp::Words words;
+  const auto length = attempt<Error>([&] { return resp::read_command(text_of(input), words); });
+  if (length.value_or(0) == 0) return false;
+  resp::Replies written;
+  written.array(words.size());
+  for (const std::string_view word : words) written.bulk(word);
+  resp::Words again;
+  expect(resp::read_command(written.bytes, again) == written.bytes.size() && again == words,
+         "a command survives being written again");
+  expect(resp::read_command(text_of(input.first(*length - 1)), again) == 0,
+         "part of a command is only waited on");
+  return true;
+}
+
+std::vector<Bytes> redis_command_seeds() {
+  return seeds_from({"*3\r\n$4\r\nSADD\r\n$5\r\nphone\r\n$10\r\n0913582746\r\n", "HELLO 3\r\n", "*0\r\n"});
+}
+
 }  // namespace
 
 std::vector<Target> text_targets() {
   return {{"identifier", run_identifier, identifier_seeds},
           {"day", run_day, day_seeds},
-          {"address", run_address, address_seeds}};
+          {"address", run_address, address_seeds},
+          {"redis_command", run_redis_command, redis_command_seeds}};
 }
 
 }  // namespace soden::fuzz

@@ -1,0 +1,74 @@
+#include "daemon/api/answer_json.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <iterator>
+
+#include <fmt/compile.h>
+
+#include "daemon/api/json.hpp"
+#include "daemon/identifiers/dates.hpp"
+
+namespace soden {
+namespace {
+
+std::array<std::atomic<std::uint64_t>, 3> verdict_counts;
+
+void count(Verdict verdict, std::uint64_t answers) {
+  if (answers > 0)
+    verdict_counts.at(static_cast<std::size_t>(verdict)).fetch_add(answers, std::memory_order_relaxed);
+}
+
+}  // namespace
+
+AnswerWriter::AnswerWriter(const Answers& answers) : answers_{answers} {
+  ending_.reserve(256);
+  ending_ += R"("stale":[)";
+  for (const std::string& lender : answers.stale) {
+    ending_.append(ending_.back() == '[' ? "\"" : ",\"").append(lender) += '"';
+  }
+  ending_ += R"(],"clock":{)";
+  for (const LenderStanding& lender : answers.standing->lenders) {
+    ending_.append(ending_.back() == '{' ? "\"" : ",\"").append(lender.name).append("\":");
+    ending_ += fmt::format_int{lender.seq}.c_str();
+  }
+  ending_ += "}}";
+
+  if (answers.doubt) {
+    unmatched_ =
+        fmt::format(R"({{"verdict":"unknown","lenders":0,"matches":[],"reason":"{}","explanation":{},{})",
+                    name_of(*answers.doubt), dump(explain(*answers.doubt)), ending_);
+  } else {
+    unmatched_ = R"({"verdict":"clear","lenders":0,"matches":[],)" + ending_;
+  }
+}
+
+void AnswerWriter::append(std::string& out, std::size_t person) const {
+  if (answers_.matches[person].empty()) {
+    out += unmatched_;
+    return;
+  }
+  out.append(R"({"verdict":"listed","lenders":)").append(std::to_string(answers_.lenders(person))) +=
+      R"(,"matches":[)";
+  for (const Match& match : answers_.matches[person]) {
+    if (out.back() != '[') out += ',';
+    out += fmt::format(
+        FMT_COMPILE(
+            R"({{"kind":"{}","lender":"{}","category":"{}","listed":"{}","expires":"{}","disputed":{},"same_person":{}}})"),
+        name_of(match.kind), match.lender, match.category, format_day(match.listed),
+        format_day(match.expires), match.disputed, match.same_person);
+  }
+  out.append("],") += ending_;
+}
+
+void count_answers(const Answers& answers) {
+  const std::uint64_t unmatched = std::ranges::count_if(answers.matches, &Matches::empty);
+  count(answers.doubt ? Verdict::unknown : Verdict::clear, unmatched);
+  count(Verdict::listed, answers.matches.size() - unmatched);
+}
+
+std::array<std::uint64_t, 3> answers_given() {
+  return {verdict_counts[0], verdict_counts[1], verdict_counts[2]};
+}
+
+}  // namespace soden

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "daemon/node/answer.hpp"
+
+namespace soden {
+
+/// Writes answers straight into JSON text, since most of each is the same for a whole batch. The names of
+/// members and categories never need escaping.
+class AnswerWriter {
+ public:
+  explicit AnswerWriter(const Answers& answers);
+  void append(std::string& out, std::size_t person) const;
+
+ private:
+  const Answers& answers_;
+  /// What follows the matches of any answer.
+  std::string ending_;
+  /// The whole answer for someone with no match.
+  std::string unmatched_;
+};
+
+/// Adds to the counts of `answers_given`.
+void count_answers(const Answers& answers);
+/// How many answers this process has given, by Verdict.
+[[nodiscard]] std::array<std::uint64_t, 3> answers_given();
+
+}  // namespace soden

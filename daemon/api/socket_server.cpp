@@ -1,0 +1,142 @@
+#include "daemon/api/socket_server.hpp"
+
+#include <algorithm>
+#include <list>
+#include <thread>
+
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <fcntl.h>
+#include <sys/resource.h>
+
+#include "daemon/api/limits.hpp"
+
+namespace soden {
+namespace {
+
+/// Leaves two thirds of the process's descriptors to the other socket, the store and the links.
+std::size_t affordable_connections() {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  return std::min<std::size_t>(max_connections, limit.rlim_cur / 3);
+}
+
+}  // namespace
+
+/// One serving thread. Only the worker whose turn it is waits for a client.
+class SocketServer::Worker {
+ public:
+  Worker(const FileDescriptor& listener, std::size_t capacity, Factory factory)
+      : capacity_{capacity}, factory_{std::move(factory)} {
+    acceptor_.assign({}, ::fcntl(listener.get(), F_DUPFD_CLOEXEC, 0));
+    sweep();
+  }
+
+  void start(Worker& next) {
+    next_ = &next;
+    thread_ = std::thread{[this] { io_.run(); }};
+  }
+
+  void take_turn() {
+    asio::post(io_, [this] { accept(); });
+  }
+
+  void wind_down() {
+    asio::post(io_, [this] {
+      acceptor_.close();
+      for (const auto& connection : connections_) connection->wind_down();
+    });
+  }
+
+  void finish_by(ServedConnection::Clock::time_point deadline) {
+    asio::post(io_, [this, deadline] { finish(deadline); });
+    thread_.join();
+  }
+
+ private:
+  using Clock = ServedConnection::Clock;
+
+  void accept() {
+    if (!acceptor_.is_open()) return;
+    acceptor_.async_accept(io_,
+                           [this](const boost::system::error_code& failure, ServedConnection::Socket socket) {
+                             if (!acceptor_.is_open()) return;
+                             if (!failure) admit(std::move(socket));
+                             if (!failure && connections_.size() <= capacity_) return next_->take_turn();
+                             pause_accepting(!failure && close_longest_idle());
+                           });
+  }
+
+  /// With every connection busy, or no descriptors left, further clients wait in the kernel's backlog.
+  void pause_accepting(bool made_room) {
+    pause_.expires_after(Duration{made_room ? 0 : 20});
+    pause_.async_wait([this](const boost::system::error_code&) {
+      if (connections_.size() <= capacity_ || !acceptor_.is_open()) return next_->take_turn();
+      pause_accepting(close_longest_idle());
+    });
+  }
+
+  void admit(ServedConnection::Socket socket) {
+    const auto place = connections_.insert(connections_.end(), factory_(std::move(socket)));
+    (*place)->start([this, place] { asio::post(io_, [this, place] { connections_.erase(place); }); });
+  }
+
+  /// Spares the newest, whose request is likely on its way.
+  bool close_longest_idle() {
+    ServedConnection* longest = nullptr;
+    for (const auto& connection : connections_) {
+      if (!connection->is_idle() || !connection->is_open() || connection == connections_.back()) continue;
+      if (longest == nullptr || connection->deadline() < longest->deadline()) longest = connection.get();
+    }
+    if (longest != nullptr) longest->close();
+    return longest != nullptr;
+  }
+
+  /// One timer for all deadlines costs a request nothing.
+  void sweep() {
+    const auto now = Clock::now();
+    for (const auto& connection : connections_) {
+      if (connection->deadline() < now) connection->close();
+    }
+    tick_.expires_after(std::chrono::seconds{1});
+    tick_.async_wait([this](const boost::system::error_code& cancelled) {
+      if (!cancelled) sweep();
+    });
+  }
+
+  void finish(Clock::time_point deadline) {
+    if (connections_.empty() || Clock::now() > deadline) return io_.stop();
+    last_call_.expires_after(Duration{5});
+    last_call_.async_wait([this, deadline](const boost::system::error_code&) { finish(deadline); });
+  }
+
+  std::size_t capacity_;
+  Factory factory_;
+  asio::io_context io_{1};
+  asio::local::stream_protocol::acceptor acceptor_{io_};
+  asio::steady_timer pause_{io_};
+  asio::steady_timer tick_{io_};
+  asio::steady_timer last_call_{io_};
+  std::list<std::shared_ptr<ServedConnection>> connections_;
+  Worker* next_ = nullptr;
+  std::thread thread_;
+};
+
+SocketServer::SocketServer(const FileDescriptor& listener, unsigned threads, const Factory& factory) {
+  const std::size_t share = std::max<std::size_t>(affordable_connections() / threads, 1);
+  while (workers_.size() < threads) workers_.push_back(std::make_unique<Worker>(listener, share, factory));
+  for (unsigned index = 0; index < threads; ++index) workers_[index]->start(*workers_[(index + 1) % threads]);
+  workers_.front()->take_turn();
+}
+
+SocketServer::~SocketServer() {
+  wind_down();
+  const auto deadline = ServedConnection::Clock::now() + std::chrono::seconds{1};
+  for (const auto& worker : workers_) worker->finish_by(deadline);
+}
+
+void SocketServer::wind_down() {
+  for (const auto& worker : workers_) worker->wind_down();
+}
+
+}  // namespace soden
