@@ -95,6 +95,11 @@ void print_figure(std::string_view name, double value, std::string_view unit, st
   stop_if_interrupted();
 }
 
+std::string against_least(double ratio, double least) {
+  return fmt::format("soden {:.2f} x, target at least {}: {}", ratio, least,
+                     ratio >= least ? "met" : "MISSED");
+}
+
 std::string against_target(double value, double most) {
   return fmt::format("target at most {}: {}", most, value <= most ? "met" : "MISSED");
 }

@@ -49,6 +49,7 @@ class Stopwatch {
 /// What the files under `folder` take on the disk.
 [[nodiscard]] double disk_bytes(const std::filesystem::path& folder);
 [[nodiscard]] double percentile(std::vector<double> samples, double percent);
+[[nodiscard]] inline double median(const std::vector<double>& samples) { return percentile(samples, 50); }
 
 /// The most anonymous memory that any one of the processes has had, sampled every 20 ms.
 class PeakMemory {
@@ -77,5 +78,7 @@ void print_heading(std::string_view text);
 void print_figure(std::string_view name, double value, std::string_view unit, std::string_view remark = {});
 /// "target at most 15: met"
 [[nodiscard]] std::string against_target(double value, double most);
+/// For how many times better than a peer soden is: "soden 2.10 x, target at least 1.5: met"
+[[nodiscard]] std::string against_least(double ratio, double least);
 
 }  // namespace soden::bench

@@ -3,6 +3,7 @@
 // Each prints its figures, and throws Wrong at the first wrong answer.
 
 #include <cstdint>
+#include <string>
 
 namespace soden::bench {
 
@@ -10,5 +11,14 @@ namespace soden::bench {
 void run_story(std::uint64_t rows);
 /// One node imports a clean and a messy file of `rows` rows, and a clean one ten times as long.
 void run_files(std::uint64_t rows);
+
+/// Five lists of `rows` beside Redis, Serf and, unless `bloom_module` is empty, RedisBloom.
+void run_peers(std::uint64_t rows, const std::string& bloom_module);
+/// One node takes fifty lists of `rows`.
+void run_scale(std::uint64_t rows);
+
+// The last two parts of `run_peers`.
+void race_serf();
+void race_filters(std::uint64_t items);
 
 }  // namespace soden::bench
