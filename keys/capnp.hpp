@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include <capnp/message.h>
@@ -36,15 +38,19 @@ Bytes encode(const Fill& fill) {
 /// anything wrong with them throws Malformed.
 template <class Root, class Read>
 auto decode(ByteView bytes, const Read& read) {
+  // The reader's destructor throws on a segment that is cut short, and some compilers then leak a value that
+  // was being returned.
+  std::optional<std::invoke_result_t<Read, typename Root::Reader>> value;
   try {
     kj::ArrayInputStream in{{bytes.data(), bytes.size()}};
     // A packed word that says anything takes two bytes or more; the rest is room for defaults and rereading.
     capnp::PackedMessageReader message{in,
                                        {.traversalLimitInWords = 4 * bytes.size() + 256, .nestingLimit = 8}};
-    return read(message.getRoot<Root>());
+    value.emplace(read(message.getRoot<Root>()));
   } catch (const kj::Exception&) {
     throw Malformed{"a message cannot be decoded"};
   }
+  return std::move(*value);
 }
 
 inline void require(bool condition, const char* otherwise) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
@@ -15,7 +16,7 @@ void require_distinct(const std::vector<Applicant>& founders) {
   std::set<std::string> names;
   std::set<PublicKey> keys;
   for (const Applicant& founder : founders) {
-    if (!names.insert(founder.name).second || !keys.insert(founder.key).second) {
+    if (!names.insert(boost::to_lower_copy(founder.name)).second || !keys.insert(founder.key).second) {
       throw Malformed{"a charter repeats a name or a key"};
     }
   }

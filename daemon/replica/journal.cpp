@@ -35,7 +35,11 @@ void save_state(Transaction& store, const State& state) {
 
 template <class Read>
 void read_entry(ByteView record, const Read& read) {
-  read_stored([&] { codec::decode<schema::JournalEntry>(record, read); });
+  const auto visit = [&](schema::JournalEntry::Reader in) {
+    read(in);
+    return true;
+  };
+  read_stored([&] { codec::decode<schema::JournalEntry>(record, visit); });
 }
 
 void append_decoded(capnp::Data::Reader field, std::vector<Mark>& marks) {

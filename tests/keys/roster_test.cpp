@@ -38,6 +38,14 @@ BOOST_AUTO_TEST_CASE(one_signature_twice_or_one_key_under_two_names_makes_no_quo
   BOOST_TEST(assembly.roster.size() == 1U);
 }
 
+BOOST_AUTO_TEST_CASE(the_names_of_founders_differ_in_more_than_case) {
+  Assembly assembly{2};
+  Charter charter = *assembly.roster.version(0).charter;
+  charter.founders[0].name = "ada";
+  charter.founders[1].name = "aDa";
+  BOOST_CHECK_THROW((void)found_consortium(charter, assembly.random), Malformed);
+}
+
 BOOST_AUTO_TEST_CASE(a_member_leaves_on_its_own_word_and_removes_no_other_on_it) {
   Assembly assembly{3};
   BOOST_CHECK_THROW(assembly.roster.extend(assembly.certify({remove, 2}, {3}, {1, 2})), Malformed);
