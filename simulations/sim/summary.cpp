@@ -57,7 +57,8 @@ double Sample::share_within(double limit) const {
 double time_to_reach(const Result::Spread& spread, double percent) {
   if (spread.audience == 0) return no_figure;
   const std::size_t rank = nearest_rank(spread.audience, percent);
-  return rank < spread.delays.size() ? spread.delays[rank] : forever;
+  if (rank >= spread.delays.size()) return forever;
+  return spread.delays[rank];
 }
 
 Sample times_to_reach(const Result& result, double percent) {
