@@ -119,7 +119,7 @@ RowType RowReader::classify(const Record& record) {
     refuse_second_table(record);
     const bool note =
         is_comment(*first) || (after_totals_ && std::count_if(first, record.cells.end(), is_filled) <= 3);
-    if (note || (!seen_person_ && decorates_header(record))) {
+    if (note || (!seen_person_ && (decorates_header(record) || continues_header(record)))) {
       row_.rejection.clear();
       return RowType::skipped;
     }
@@ -204,6 +204,13 @@ bool RowReader::repeats_header(const Record& record) const {
            if (cell.starts_with("\xEF\xBB\xBF")) cell.remove_prefix(3);  // Where files were joined.
            return is_filled(cell) && trimmed(cell) == trimmed(plan_.layout.columns[source.column].header);
          });
+}
+
+/// As "Mobile" does under a merged "Phone".
+bool RowReader::continues_header(const Record& record) const {
+  return std::ranges::any_of(identifier_columns_, [&](const IdentifierColumn& source) {
+    return heading_of(record.cell(source.column)).field == field_of(source.kind);
+  });
 }
 
 /// The rows under a different header would be read by the wrong columns.

@@ -41,6 +41,7 @@ class RowReader {
   RowType read_details(const Record& record);
   [[nodiscard]] bool may_hold_identifier(const Record& record) const;
   [[nodiscard]] bool repeats_header(const Record& record) const;
+  [[nodiscard]] bool continues_header(const Record& record) const;
   void refuse_second_table(const Record& record) const;
   void refuse_swallowed_rows(const Record& record) const;
   RowType reject(std::string_view reason);

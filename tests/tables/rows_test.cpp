@@ -17,6 +17,11 @@ BOOST_AUTO_TEST_CASE(a_report_gives_the_result_of_the_clean_file) {
          "abc | line 4: the row looks like totals, but has a value where identifiers are");
 }
 
+BOOST_AUTO_TEST_CASE(a_header_may_take_two_rows) {
+  expect("Tên,Điện thoại,\n,Di động,Nhà riêng\nHoa,0905117263,02363817263\n", "+84905117263 +842363817263",
+         {.columns = {"phone=3"}});
+}
+
 BOOST_AUTO_TEST_CASE(a_data_row_is_never_skipped_as_a_title_or_totals) {
   expect("name,phone\nCông,0905117263\nTong,0387117263\nTống,\n",
          "+84905117263 | +84387117263 | line 4: the row has no identifier");
