@@ -29,10 +29,10 @@ struct GossipOptions {
   /// Larger updates are announced and pulled.
   std::size_t max_push_bytes = 16 << 10;
   /// How long an announced update is awaited from the tree before it is fetched.
-  Duration graft_delay = 250ms;
+  Duration graft_delay = 300ms;
   bool trace_labels = true;
-  /// Without pruning, every link stays in the tree and pushing is flooding.
-  bool pruning = true;
+  /// Without the tree, every link carries pushes, which is flooding.
+  bool tree = true;
   /// Links that a node dials besides the one to its successor on the ring.
   unsigned chords = 3;
 };

@@ -79,17 +79,10 @@ void FeedExchange::receive(LinkId link, const message::Announce& announce) {
 void FeedExchange::receive(LinkId link, const message::Push& push) {
   const MemberId lender = push.holding.lender;
   Source* source = record(link, push.holding);
-  if (source == nullptr) return;
-  Neighbour& neighbour = neighbours_.at(link);
-  if (context_.ledger.feed(lender).covers(push.holding.head)) {
-    if (context_.options.pruning && std::exchange(neighbour.in_tree, false))
-      context_.send(link, message::Prune{});
-    return;
-  }
+  if (source == nullptr || context_.ledger.feed(lender).covers(push.holding.head)) return;
   if (lender != context_.self && may_take(lender)) {
     const Taken taken = take(lender, {push.update});
     if (!taken.updates.empty()) {
-      neighbour.in_tree = true;
       // The tree works, so those who announced more can wait a little longer.
       for (auto& [id, other] : neighbours_) {
         const auto waiting = other.sources.find(lender);
@@ -102,10 +95,8 @@ void FeedExchange::receive(LinkId link, const message::Push& push) {
   pull(lender);
 }
 
-void FeedExchange::receive(LinkId link, message::Prune) { neighbours_.at(link).in_tree = false; }
-
 void FeedExchange::receive(LinkId link, const message::Fetch& fetch) {
-  neighbours_.at(link).in_tree |= fetch.graft;
+  if (fetch.graft) tree_.graft(link);
   context_.send(link, message::Updates{holding_of(fetch.lender),
                                        context_.ledger.updates(fetch.lender, fetch.from, reply_bytes)});
 }
@@ -228,7 +219,7 @@ void FeedExchange::relay(const Update& update, LinkId from, TraceLabel label) {
         link == from || neighbour.member == lender ||
         (source != neighbour.sources.end() && source->second.holding.head == head) ||
         (context_.options.trace_labels && received.may_contain(neighbour.member, head.digest));
-    if (neighbour.in_tree && !has_it) {
+    if ((lender == context_.self || !context_.options.tree || tree_.carries(link)) && !has_it) {
       label.add(neighbour.member, head.digest);
       pushed.push_back(link);
     } else {
@@ -272,12 +263,10 @@ void FeedExchange::pull(MemberId lender) {
   if (due.empty() || !may_take(lender)) return;
 
   const LinkId link = due[context_.random.below(due.size())];
-  Neighbour& neighbour = neighbours_.at(link);
-  const Source& source = neighbour.sources.at(lender);
+  const Source& source = neighbours_.at(link).sources.at(lender);
   const Head& ours = (own ? context_.ledger.branch() : context_.ledger.feed(lender)).head;
   const std::uint64_t from = source.holding.head.term > ours.term ? 0 : ours.seq + 1;
   if (own) branch_link_ = link;
-  neighbour.in_tree |= source.graft;
   pulls_[lender] = {link, now, source.graft, ours};
   context_.send(link, message::Fetch{lender, from, source.graft, source.holding.relayed});
 }

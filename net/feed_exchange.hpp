@@ -8,6 +8,7 @@
 
 #include "keys/error.hpp"
 #include "net/context.hpp"
+#include "net/spanning_tree.hpp"
 #include "net/token_bucket.hpp"
 
 namespace soden {
@@ -17,8 +18,9 @@ inline constexpr Duration relayed_offer_interval = 1s;
 
 /// Moves every lender's updates between this node and its neighbours.
 ///
-///  - A small update is pushed at once along a tree, and announced on the other links (Plumtree). A link that
-///    brings a duplicate leaves the tree; one that announces what the tree then fails to bring joins it.
+///  - A small update is pushed at once, by its lender on every link and by others along the spanning tree,
+///  and
+///    announced on the other links. What was announced and the tree then fails to bring is fetched.
 ///  - Anything else is pulled. One fetch per feed is under way at a time, so each byte arrives once.
 ///  - A neighbour that does not deliver what it announced is passed over for a while, so withholding delays a
 ///    feed and cannot stop it.
@@ -28,7 +30,7 @@ inline constexpr Duration relayed_offer_interval = 1s;
 /// Handlers throw Malformed for what no honest neighbour would send.
 class FeedExchange {
  public:
-  explicit FeedExchange(Context& context) : context_{context} {}
+  FeedExchange(Context& context, SpanningTree& tree) : context_{context}, tree_{tree} {}
 
   /// Spreads an update that this node has just committed to its own feed.
   void published(const Update& update);
@@ -43,7 +45,6 @@ class FeedExchange {
   void receive(LinkId link, const message::Summary& summary);
   void receive(LinkId link, const message::Announce& announce);
   void receive(LinkId link, const message::Push& push);
-  void receive(LinkId link, message::Prune);
   void receive(LinkId link, const message::Fetch& fetch);
   void receive(LinkId link, const message::Updates& reply);
 
@@ -81,7 +82,6 @@ class FeedExchange {
   };
   struct Neighbour {
     MemberId member = 0;
-    bool in_tree = true;
     std::map<MemberId, Source> sources;
     /// What it held when it first said that it had caught up.
     std::optional<std::vector<Holding>> goal;
@@ -123,6 +123,7 @@ class FeedExchange {
   void stall(MemberId lender, const Error& error);
 
   Context& context_;
+  SpanningTree& tree_;
   std::map<LinkId, Neighbour> neighbours_;
   std::map<MemberId, Pull> pulls_;
   std::map<MemberId, Intake> intakes_;

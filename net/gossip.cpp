@@ -72,8 +72,8 @@ void Gossip::dispatch(Link& link, const Message& message) {
           on_holding(link, body.holding);
         } else if constexpr (std::is_same_v<T, Fetch>) {
           body.relayed ? relay_.receive(link, body) : feeds_.receive(link.id, body);
-        } else if constexpr (std::is_same_v<T, Prune>) {
-          feeds_.receive(link.id, body);
+        } else if constexpr (std::is_same_v<T, TreePlace>) {
+          tree_.receive(link.id, body);
         } else if constexpr (std::is_same_v<T, Summary>) {
           feeds_.receive(link.id, body);
           for (const Holding& holding : body.holdings) on_holding(link, holding);
@@ -118,6 +118,7 @@ void Gossip::on_ready(const Link& link) {
   context_.log(fmt::format("linked to {}", context_.name_of(link.member)));
   last_heard_ = context_.time.wall();
   dialer_.on_ready(link);
+  tree_.on_ready(link.id);
   feeds_.on_ready(link.id, link.member);
   board_.on_ready(link.id);
   context_.wire.send(link.id, summary());
@@ -126,6 +127,7 @@ void Gossip::on_ready(const Link& link) {
 void Gossip::on_gone(const Link& link) {
   dialer_.on_gone(link);
   if (!link.is_ready()) return;
+  tree_.on_gone(link.id);
   feeds_.on_gone(link.id);
   board_.on_gone(link.id);
   if (context_.roster().find(link.member) != nullptr && !links_.reaches(link.member)) {
@@ -186,6 +188,7 @@ void Gossip::tick() {
   if (round_is_due || context_.now() >= feeds_.next_tick()) feeds_.tick();
   if (round_is_due || context_.now() >= board_.next_tick()) board_.tick();
   presence_.tick();
+  tree_.tick();
 }
 
 void Gossip::do_rounds() {
@@ -206,7 +209,8 @@ void Gossip::do_rounds() {
 }
 
 Duration Gossip::next_tick() const {
-  return std::min({next_round_, feeds_.next_tick(), board_.next_tick(), presence_.next_tick()});
+  return std::min(
+      {next_round_, feeds_.next_tick(), board_.next_tick(), presence_.next_tick(), tree_.next_tick()});
 }
 
 bool Gossip::has_caught_up() const {

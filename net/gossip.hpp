@@ -74,7 +74,8 @@ class Gossip final : public WireEvents, private Links::Observer {
   NoteBoard board_{context_};
   Directory directory_{context_, board_};
   Dialer dialer_{context_, links_, directory_};
-  FeedExchange feeds_{context_};
+  SpanningTree tree_{context_};
+  FeedExchange feeds_{context_, tree_};
   BranchRelay relay_{context_, links_, feeds_};
   Presence presence_{context_, board_};
   Council council_{context_, board_, feeds_};

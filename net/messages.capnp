@@ -17,7 +17,7 @@ struct Message {
     summary @5 :Summary;
     announce @6 :Announce;
     push @7 :Push;
-    prune @8 :Void;
+    treePlace @8 :TreePlace;
     fetch @9 :Fetch;
     updates @10 :Updates;
     noteOffer @11 :List(NoteStamp);
@@ -70,6 +70,12 @@ struct Push {
   holding @0 :Holding;
   update @1 :Data;
   label @2 :Data;
+}
+
+struct TreePlace {
+  root @0 :UInt32;
+  depth @1 :UInt16;
+  underYou @2 :Bool;
 }
 
 struct Fetch {

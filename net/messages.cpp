@@ -84,7 +84,12 @@ void put(Out out, const message::Push& push) {
   body.setLabel(codec::blob(push.label.bits));
 }
 
-void put(Out out, message::Prune) { out.setPrune(); }
+void put(Out out, const message::TreePlace& place) {
+  auto body = out.initTreePlace();
+  body.setRoot(place.root);
+  body.setDepth(place.depth);
+  body.setUnderYou(place.under_you);
+}
 
 void put(Out out, const message::Fetch& fetch) {
   auto body = out.initFetch();
@@ -146,8 +151,10 @@ Message read_message(schema::Message::Reader in) {
                            codec::bytes(body.getUpdate()),
                            {codec::fixed<decltype(TraceLabel::bits)>(body.getLabel())}};
     }
-    case schema::Message::PRUNE:
-      return message::Prune{};
+    case schema::Message::TREE_PLACE: {
+      const auto body = in.getTreePlace();
+      return message::TreePlace{body.getRoot(), body.getDepth(), body.getUnderYou()};
+    }
     case schema::Message::FETCH: {
       const auto body = in.getFetch();
       return message::Fetch{body.getLender(), body.getFrom(), body.getGraft(), body.getRelayed()};

@@ -74,13 +74,20 @@ struct Push {
   TraceLabel label;
 };
 
-/// "Announce to me; do not push."
-struct Prune {};
+/// Where the sender is in the tree that carries pushes.
+struct TreePlace {
+  MemberId root = 0;
+  std::uint16_t depth = 0;
+  /// The receiver is its parent.
+  bool under_you = false;
+
+  bool operator==(const TreePlace&) const = default;
+};
 
 struct Fetch {
   MemberId lender = 0;
   std::uint64_t from = 0;
-  /// "And push to me from now on."
+  /// "And push to me for a while."
   bool graft = false;
   /// For the branch of a relayed holding.
   bool relayed = false;
@@ -109,7 +116,7 @@ struct Unknown {};
 
 using Message = std::variant<message::Hello, message::Refusal, message::Versions, message::MoreVersions,
                              message::Ping, message::Summary, message::Announce, message::Push,
-                             message::Prune, message::Fetch, message::Updates, message::NoteOffer,
+                             message::TreePlace, message::Fetch, message::Updates, message::NoteOffer,
                              message::NoteRequest, message::Notes, message::Unknown>;
 
 inline constexpr std::size_t max_updates_per_reply = 1024;

@@ -15,7 +15,7 @@ constexpr std::uint64_t scramble(std::uint64_t x) {
 }
 
 /// A Bloom filter of the members to which an update has been sent. It is unsigned, and wrong for about 1 in
-/// 200 others at 40 members, so it may suppress a body but never an announcement. `salt` is the update's
+/// 400 others at 40 members, so it may suppress a body but never an announcement. `salt` is the update's
 /// digest, so that the same member is not skipped every time.
 struct TraceLabel {
   std::array<std::uint8_t, 64> bits{};
@@ -33,10 +33,10 @@ struct TraceLabel {
   }
 
  private:
-  static std::array<unsigned, 4> positions(MemberId member, std::uint64_t salt) {
+  static std::array<unsigned, 7> positions(MemberId member, std::uint64_t salt) {
     const std::uint64_t hash = scramble(salt + member);
     const auto slice = [hash](unsigned index) { return static_cast<unsigned>(hash >> (9 * index)) % 512; };
-    return {slice(0), slice(1), slice(2), slice(3)};
+    return {slice(0), slice(1), slice(2), slice(3), slice(4), slice(5), slice(6)};
   }
 };
 

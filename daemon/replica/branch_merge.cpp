@@ -60,7 +60,7 @@ void supersede(Account& own, const std::vector<Coverage>& other) {
 }
 
 std::optional<Effects> merge_branch_into(Transaction& store, MemberId self, Account& own,
-                                         const Account& branch) {
+                                         const Account& branch, Day today) {
   ListWriter ours{store, self, own};
   std::uint64_t position = branch.feed.head.seq;
   if (includes_history(branch.feed, own.feed)) {
@@ -85,7 +85,7 @@ std::optional<Effects> merge_branch_into(Transaction& store, MemberId self, Acco
   if (has_rows(store, table::held_back)) {
     for (const Mark mark : ours.effects().added) store.erase(table::held_back, mark);
   }
-  journal::record(store, position, branch.feed.head, ours.effects(), {});
+  journal::record(store, position, branch.feed.head, ours.effects(), {}, today);
   return ours.effects();
 }
 

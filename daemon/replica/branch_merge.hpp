@@ -14,7 +14,7 @@ namespace soden {
 /// If the journal no longer reaches back to the fork, there is no telling who did what, and this node's list
 /// stands as it is, and the result is empty.
 std::optional<Effects> merge_branch_into(Transaction& store, MemberId self, Account& own,
-                                         const Account& branch);
+                                         const Account& branch, Day today);
 
 /// Has `own` claim another history's effects as included, which its next checkpoint tells the members.
 void supersede(Account& own, const std::vector<Coverage>& other);

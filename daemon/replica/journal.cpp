@@ -42,6 +42,12 @@ void read_entry(ByteView record, const Read& read) {
   read_stored([&] { codec::decode<schema::JournalEntry>(record, visit); });
 }
 
+bool is_old(ByteView entry, Day today) {
+  Day written;
+  read_entry(entry, [&](auto in) { written = day_numbered(in.getDay()); });
+  return std::chrono::abs(today - written) >= std::chrono::days{2};
+}
+
 void append_decoded(capnp::Data::Reader field, std::vector<Mark>& marks) {
   const auto decoded = filter::decode_marks(codec::view(field), 8 * field.size());
   codec::require(decoded.has_value(), "the journal cannot be decoded");
@@ -56,7 +62,7 @@ void make_set(std::vector<Mark>& marks) {
 }  // namespace
 
 void record(Transaction& store, std::uint64_t position, const Head& head, const Effects& effects,
-            const std::vector<Mark>& also_touched) {
+            const std::vector<Mark>& also_touched, Day today) {
   std::vector<Mark> added = effects.added;
   std::vector<Mark> touched = also_touched;
   touched.insert(touched.end(), effects.changed.begin(), effects.changed.end());
@@ -66,6 +72,7 @@ void record(Transaction& store, std::uint64_t position, const Head& head, const 
   make_set(touched);
   const Bytes entry = codec::encode<schema::JournalEntry>([&](auto out) {
     codec::write(out.initHead(), head);
+    out.setDay(number_of(today));
     out.setAdded(codec::blob(filter::encode_marks(added)));
     out.setTouched(codec::blob(filter::encode_marks(touched)));
   });
@@ -104,15 +111,20 @@ std::optional<Divergence> divergence_from(Snapshot& store, const Feed& branch) {
   return divergence;
 }
 
-bool can_trim(Snapshot& store, std::uint64_t confirmed, std::uint64_t max_bytes) {
-  return has_rows(store, table::journal, confirmed) || load_state(store).bytes > max_bytes;
+bool can_trim(Snapshot& store, std::uint64_t confirmed, Day today, std::uint64_t max_bytes) {
+  bool first_is_old = false;
+  store.scan(table::journal, 0, confirmed, [&](std::uint64_t, ByteView entry) {
+    first_is_old = is_old(entry, today);
+    return false;
+  });
+  return first_is_old || load_state(store).bytes > max_bytes;
 }
 
-void trim(Transaction& store, std::uint64_t confirmed, std::uint64_t max_bytes) {
+void trim(Transaction& store, std::uint64_t confirmed, Day today, std::uint64_t max_bytes) {
   State state = load_state(store);
   std::vector<std::uint64_t> gone;
   store.scan(table::journal, 0, last_key, [&](std::uint64_t position, ByteView entry) {
-    if (position > confirmed && state.bytes <= max_bytes) return false;
+    if (state.bytes <= max_bytes && (position > confirmed || !is_old(entry, today))) return false;
     read_entry(entry, [&](auto in) { state.floor = codec::read(in.getHead()); });
     state.bytes -= entry.size();
     gone.push_back(position);

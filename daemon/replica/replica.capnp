@@ -60,6 +60,7 @@ struct JournalEntry {
   head @0 :Head;
   added @1 :Data;
   touched @2 :Data;
+  day @3 :UInt32;
 }
 
 struct JournalState {

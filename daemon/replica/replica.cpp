@@ -180,7 +180,8 @@ void Replica::apply_own(const Update& update, const Change& change, const Aside&
       for (const Mark mark : aside.released) transaction.erase(table::held_back, mark);
     }
     for (const Mark mark : change.withdrawn) transaction.put(table::held_back, mark, {});
-    journal::record(transaction, update.header().seq, update.head(), writer.effects(), aside.not_listed);
+    journal::record(transaction, update.header().seq, update.head(), writer.effects(), aside.not_listed,
+                    today());
     commit(transaction, self(), next, writer.effects());
   });
 }
@@ -208,7 +209,7 @@ bool Replica::merge_branch() {
   bool merged = false;
   transact([&](Transaction& transaction) {
     Account next = account(self());
-    const auto effects = merge_branch_into(transaction, self(), next, branch_);
+    const auto effects = merge_branch_into(transaction, self(), next, branch_, today());
     merged = effects.has_value();
     clear_lender(transaction, table::branch);
     commit(transaction, self(), next, merged ? *effects : Effects{});
@@ -234,10 +235,10 @@ void Replica::tidy(std::uint64_t confirmed) {
   {
     const auto snapshot = store_.read();
     if (branch_.feed.head.seq == 0) abandoned_branch = has_rows(*snapshot, table::feed(table::branch));
-    if (!abandoned_branch && !journal::can_trim(*snapshot, confirmed, max_bytes)) return;
+    if (!abandoned_branch && !journal::can_trim(*snapshot, confirmed, today(), max_bytes)) return;
   }
   transact([&](Transaction& transaction) {
-    journal::trim(transaction, confirmed, max_bytes);
+    journal::trim(transaction, confirmed, today(), max_bytes);
     if (abandoned_branch) clear_lender(transaction, table::branch);
     transaction.commit();
   });

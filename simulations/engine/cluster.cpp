@@ -17,7 +17,7 @@ GossipOptions tuning_for(const Scenario& scenario) {
   GossipOptions options = scenario.tuning;
   const Protocol protocol = scenario.protocol;
   options.trace_labels = protocol == Protocol::soden || protocol == Protocol::labels_only;
-  options.pruning = protocol == Protocol::soden || protocol == Protocol::no_labels;
+  options.tree = protocol == Protocol::soden || protocol == Protocol::no_labels;
   if (protocol == Protocol::timed) options.max_push_bytes = 0;
   return options;
 }
@@ -34,7 +34,10 @@ Cluster::Cluster(Scenario scenario, Observer observer)
       meter_{scheduler_},
       next_imported_{first_imported} {
   found();
-  advance(scenario_.warm_up);
+  while (now() < 0s) {
+    advance(std::min<Duration>(500ms, -now()));
+    report_progress();
+  }
   for (Node& node : nodes_) {
     node.host->bytes_sent = node.host->bytes_received = 0;
     node.backup = node.host->disk().clone();
@@ -62,6 +65,7 @@ Host& Cluster::add_host(Host::Setup setup, std::unique_ptr<MemoryStore> disk) {
   Host& host = hosts_.emplace_back(scheduler_, network_, std::move(setup), std::move(disk));
   host.clock_offset = calendar_offset_;
   if (observer_.trace) host.on_log = [this, &host](const std::string& line) { trace(host.name(), line); };
+  host.on_start = [this, &host] { meter_.on_start(host); };
   host.on_received = [this, &host](const Frame& frame) { meter_.on_received(host, frame); };
   if (scenario_.nodes <= closely_watched) {
     host.on_commit = [this, &host] { judge_.examine_mid_commit(host, sample(8)); };
@@ -133,6 +137,12 @@ std::vector<Host*> Cluster::member_hosts() const {
 }
 
 Duration Cluster::now() const { return std::chrono::floor<Duration>(scheduler_.now()) - scenario_.warm_up; }
+
+void Cluster::report_progress() const {
+  // Converging, whose length is not known, counts as the last second.
+  const auto whole = scenario_.warm_up + scenario_.duration + 1s;
+  if (observer_.progress) observer_.progress(std::chrono::duration<double>{scheduler_.now()} / whole);
+}
 
 void Cluster::trace(const std::string& who, const std::string& line) const {
   if (observer_.trace) observer_.trace(now(), who, line);

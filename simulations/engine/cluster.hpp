@@ -49,6 +49,7 @@ class Cluster {
   /// Heals, and waits for agreement, then examines every member. Not agreeing in time is a violation.
   bool converge();
 
+  void report_progress() const;
   /// Call at the end of the workload: byte counts stop here.
   void stop_counting_bytes();
   [[nodiscard]] const std::vector<Result::Violation>& violations() const { return result_.violations; }

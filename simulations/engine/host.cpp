@@ -32,6 +32,7 @@ void Host::start() {
   if (core_) return;
   const Core::World world{*disk_, *this, *this, random_, [this](const std::string& line) { on_log(line); }};
   core_ = std::make_unique<Core>(world, setup.identity, setup.settings, setup.tuning);
+  on_start();
   arm_timer();
 }
 

@@ -67,6 +67,7 @@ class Host final : public Endpoint, public TimeSource, private Wire {
   std::function<void(const Frame&)> on_received = [](const Frame&) {};
   /// Called when a commit has reached the disk and the node does not know it yet.
   std::function<void()> on_commit = [] {};
+  std::function<void()> on_start = [] {};
 
  private:
   struct Doom {

@@ -28,7 +28,16 @@ void Meter::on_received(const Host& host, const Frame& frame) {
     arrivals.counts.duplicate_bytes += update.size();
   }
 
-  const MemberId lender = bodies->holding.lender;
+  note_arrivals(host, bodies->holding.lender);
+}
+
+void Meter::on_start(const Host& host) {
+  for (const auto& [lender, writes] : tracked_) note_arrivals(host, lender);
+}
+
+void Meter::note_arrivals(const Host& host, MemberId lender) {
+  if (lender == host.core().gossip().context().self) return;
+  Arrivals& arrivals = by_site_[host.site()];
   const Feed& feed = host.core().replica().feed(lender);
   const std::vector<Tracked>& writes = tracked_[lender];
   for (std::size_t& done = arrivals.done[lender]; !feed.partial && done < writes.size(); ++done) {

@@ -19,6 +19,9 @@ class Meter {
   /// Call after `host` has handled the frame.
   void on_received(const Host& host, const Frame& frame);
 
+  /// A node that died in a commit may hold more than it was seen to take.
+  void on_start(const Host& host);
+
   /// Fills in the counts of updates.
   void report(const Host& host, Result::Node& node) const;
   [[nodiscard]] const std::vector<Result::Spread>& spreads() const { return spreads_; }
@@ -36,6 +39,8 @@ class Meter {
     /// By lender: how many of its tracked writes have been accounted for.
     std::map<MemberId, std::size_t> done;
   };
+
+  void note_arrivals(const Host& host, MemberId lender);
 
   const Scheduler& scheduler_;
   std::vector<Result::Spread> spreads_;

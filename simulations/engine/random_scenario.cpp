@@ -25,9 +25,10 @@ std::vector<FaultKind> draw_menu(Dice& dice) {
   const bool clones = offer(0.12, {clone, clone});
   if (!clones) offer(0.45, {join, join, remove, rotate_data_key, rotate_mark_key, rotate_mark_key});
   const bool loses_disks = offer(0.5, {backup, backup, restore, restore, restore, lose_store, checkpoint});
-  if (!clones) offer(0.17, {replace_key, replace_key});
+  const bool rekeys = !clones && offer(0.17, {replace_key, replace_key});
   offer(0.25, {forge, replay, withhold, withhold});
-  if (!loses_disks && !clones) offer(0.2, {equivocate, equivocate});
+  // A lender that recovers from its peers may get its own lie back, and then no list is the right one.
+  if (!loses_disks && !clones && !rekeys) offer(0.2, {equivocate, equivocate});
   offer(0.15, {leap, leap});
   return menu;
 }

@@ -49,10 +49,7 @@ Result run(const Scenario& scenario, const Observer& observer) {
   do {
     cluster.advance(std::min<Duration>(500ms, scenario.duration - cluster.now()));
     cluster.compare_nodes();
-    if (observer.progress) {
-      observer.progress(std::chrono::duration<double>{scenario.warm_up + cluster.now()} /
-                        (scenario.warm_up + scenario.duration + 1s));
-    }
+    cluster.report_progress();
   } while (cluster.now() < scenario.duration && cluster.violations().empty());
   cluster.stop_counting_bytes();
   if (cluster.violations().empty()) cluster.converge();

@@ -38,7 +38,7 @@ std::vector<Bytes> message_seeds() {
                                       Summary{{holding, {}}, stamps, true},
                                       Announce{holding, true},
                                       Push{holding, blobs[2], label},
-                                      Prune{},
+                                      TreePlace{1, 2, true},
                                       Fetch{2, 18, true},
                                       Updates{holding, blobs},
                                       NoteOffer{stamps},

@@ -49,6 +49,16 @@ BOOST_AUTO_TEST_CASE(forty_nodes_keep_few_links_and_settle_on_a_tree) {
   BOOST_TEST(copies_in(result).duplicates < 0.5 * 60 * 39);
 }
 
+BOOST_AUTO_TEST_CASE(the_tree_is_rebuilt_when_its_root_dies) {
+  Mesh mesh{sim::Scenario{.nodes = 40}};
+  mesh[0].stop();
+  mesh.advance(10s);
+  for (sim::PersonId person = 1; person < 20; ++person) mesh.add(person, person);
+  mesh.advance(400ms);
+  BOOST_TEST(copies_in(mesh.result()).updates == 19 * 38);
+  BOOST_TEST(copies_in(mesh.result()).duplicates < 0.5 * 19 * 38);
+}
+
 BOOST_AUTO_TEST_CASE(a_catch_up_over_slow_links_fetches_each_byte_once_and_drops_no_link) {
   // One update takes longer to arrive than a silent link is given.
   Mesh mesh{sim::Scenario{.nodes = 4, .link = {.bytes_per_second = 20'000}, .warm_up = 8s}};
