@@ -35,7 +35,7 @@ std::string before_renumbering(const std::string& digits) {
 }
 
 std::string as_typed(std::uint64_t person) {
-  const std::string digits = phone_of(person).substr(1);
+  std::string digits = phone_of(person).substr(1);
   const auto grouped = [&](std::string_view start, char between) {
     return fmt::format("{0}{2}{1}{3}{1}{4}", start, between, digits.substr(0, 3), digits.substr(3, 3),
                        digits.substr(6));

@@ -115,28 +115,22 @@ std::vector<Bytes> workbook_seeds() {
 }
 
 std::vector<Bytes> file_seeds() {
-  std::vector<Bytes> seeds = seeds_from({
-      "phone,national_id,email,category,listed,expires\n0913582746,001099012345,a@b.vn,fraud,2026-01-02,2027-"
-      "01-02\n",
-      "0913582746\n+84 168 358 2746\n091358xxxx\n",
-      "\xEF\xBB\xBF"
-      "DANH SÁCH;;\r\n;;\r\nSTT;Số điện thoại;Ngày\r\n1;\"0913 582 746 / 0987654321\";25/12/2025\r\n"
-      "2;8.49E+10;45000\r\nTổng cộng;2;\r\n",
-      "sep=|\nbank_code|bank_account|device|note\n970436|0011001234567|ab-12|\"=say \"\"hi\"\"\nthere\"\n",
-      "\xFF\xFEp\0h\0o\0n\0e\0\t\0x\0\n\0"
-      "0\0"
-      "9\0"
-      "1\0"
-      "3\0"
-      "5\0"
-      "8\0"
-      "2\0"
-      "7\0"
-      "4\0"
-      "6\0\t\0\n\0"sv,
+  constexpr std::string_view clean =
+      "phone,national_id,email,category,listed,expires\n"
+      "0913582746,001099012345,a@b.vn,fraud,2026-01-02,2027-01-02\n";
+  constexpr std::string_view bare = "0913582746\n+84 168 358 2746\n091358xxxx\n";
+  constexpr std::string_view messy =
+      "\uFEFFDANH SÁCH;;\r\n;;\r\nSTT;Số điện thoại;Ngày\r\n"
+      "1;\"0913 582 746 / 0987654321\";25/12/2025\r\n2;8.49E+10;45000\r\nTổng cộng;2;\r\n";
+  constexpr std::string_view quoted =
+      "sep=|\nbank_code|bank_account|device|note\n970436|0011001234567|ab-12|\"=say \"\"hi\"\"\nthere\"\n";
+  constexpr std::string_view json_lines =
       "{\"phone\": [\"0913582746\"], \"category\": \"late\"}\n{\"email\": \"a@b.vn\", \"x\": {\"y\": "
-      "null}}\n",
-  });
+      "null}}\n";
+  std::string utf16 = "\xFF\xFE";
+  for (const char c : "phone\tx\n0913582746\t\n"sv) utf16 += {c, '\0'};
+
+  std::vector<Bytes> seeds = seeds_from({clean, bare, messy, quoted, json_lines, utf16});
   seeds.push_back(copy_of(bytes_of(workbook_of(text_of(workbook_seeds().front())))));
   for (Bytes& seed : seeds) seed = after_byte(2, seed);
   return seeds;
