@@ -210,12 +210,17 @@ BOOST_AUTO_TEST_CASE(a_node_that_slept_through_many_rosters_catches_up_with_memb
 BOOST_AUTO_TEST_CASE(conflicting_rosters_raise_an_alarm_until_one_side_starts_afresh) {
   Consortium net{3};
   add(net[3], 0, {"--wait"});
-  const auto backup = [&](int n) { return net.file(fmt::format("{}.backup", n)); };
-  for (int n = 1; n <= 2; ++n) net[n].must({"backup", backup(n)});
+  const auto snapshot = [&](int n) { return net.file(fmt::format("{}.store", n)); };
+  net.stop({1, 2});
+  for (int n = 1; n <= 2; ++n) std::filesystem::copy(net[n].dir() / "store", snapshot(n));
+  net.start({1, 2});
   net.pass({"rotate-data-key"}, {1, 3});
-  net.stop({3});
-  // Only a majority that forgets its votes can make a second history.
-  for (int n = 1; n <= 2; ++n) restore(net[n], backup(n));
+  net.stop({1, 2, 3});
+  // Only a majority that forgets its votes, and does not know that it has, can make a second history.
+  for (int n = 1; n <= 2; ++n) {
+    std::filesystem::remove_all(net[n].dir() / "store");
+    std::filesystem::rename(snapshot(n), net[n].dir() / "store");
+  }
   net.start({1, 2});
   net.pass({"rotate-mark-key"}, {1, 2});
 
