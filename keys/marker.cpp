@@ -1,8 +1,9 @@
 #include "keys/marker.hpp"
 
+#include <algorithm>
 #include <array>
-#include <vector>
 
+#include <boost/container/small_vector.hpp>
 #include <boost/endian/conversion.hpp>
 #include <sodium.h>
 
@@ -22,11 +23,13 @@ class SipHashMarker final : public Marker {
       : for_marks_{mark_key.derive("soden mark")}, for_tags_{mark_key.derive("soden tag")} {}
 
   void mark(std::span<const MarkInput> inputs, std::span<Mark> marks) const override {
-    std::string message;
+    boost::container::small_vector<std::uint8_t, 64> message;
     for (std::size_t index = 0; index < inputs.size(); ++index) {
-      message.assign(1, static_cast<char>(inputs[index].kind));
-      message.append(inputs[index].value);
-      marks[index] = siphash(for_marks_, bytes_of(message));
+      const auto& [kind, value] = inputs[index];
+      message.resize(1 + value.size(), boost::container::default_init);
+      message.front() = kind;
+      std::ranges::copy(bytes_of(value), message.data() + 1);
+      marks[index] = siphash(for_marks_, {message.data(), message.size()});
     }
   }
 

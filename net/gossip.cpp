@@ -130,7 +130,9 @@ void Gossip::on_gone(const Link& link) {
   tree_.on_gone(link.id);
   feeds_.on_gone(link.id);
   board_.on_gone(link.id);
-  if (context_.roster().find(link.member) != nullptr && !links_.reaches(link.member)) {
+  const bool replaced =
+      std::ranges::any_of(links_.all(), [&](const auto& other) { return other.second.key == link.key; });
+  if (context_.roster().find(link.member) != nullptr && !replaced) {
     context_.log(fmt::format("no longer linked to {}", context_.name_of(link.member)));
   }
 }

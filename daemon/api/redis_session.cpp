@@ -147,6 +147,7 @@ bool RedisSession::run_command(std::string_view raw, bool queued) {
 }
 
 Kind RedisSession::kind_of(std::string_view key) const {
+  if (key == "phone") return Kind::phone;  // Nearly every check, and this comparison compiles to two loads.
   if (const auto kind = kind_named(key)) return *kind;
   const auto& aliases = node_.settings().redis_aliases;
   if (const auto alias = aliases.find(key); alias != aliases.end()) return alias->second;

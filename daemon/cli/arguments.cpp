@@ -91,7 +91,7 @@ class Syntax {
         .forward("encoding", "NAME", "Such as windows-1258 (default UTF-8)")
         .forward("sheet", "SHEET", "A workbook's sheet, by name or position")
         .forward("date_format", "dmy|mdy|ymd", "The order of a date's parts")
-        .forward("separator", "CHAR", "What separates cells: one character, or tab");
+        .forward("separator", "CHAR", "What separates cells: one character, tab, or none");
     return group_from(first, "Reading a file");
   }
   Syntax& uploading() {

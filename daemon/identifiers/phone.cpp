@@ -65,7 +65,9 @@ Reading vietnamese_phone(std::string_view digits, std::string& value) {
     return {"has too many digits"};
   }
   end = std::ranges::copy(digits, end).out;
-  value.assign(e164.data(), static_cast<std::size_t>(end - e164.data()));
+  // `value` is reused and usually has the size already, which makes this cheaper than `assign`.
+  if (value.size() != static_cast<std::size_t>(end - e164.data())) value.resize(end - e164.data());
+  std::copy(e164.data(), end, value.data());
   return {.repaired = retired};
 }
 

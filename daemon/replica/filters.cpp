@@ -1,5 +1,7 @@
 #include "daemon/replica/filters.hpp"
 
+#include <future>
+
 #include <fmt/format.h>
 
 #include "daemon/replica/layout.hpp"
@@ -13,35 +15,43 @@ constexpr double lender_rate = 0.04;
 
 constexpr std::size_t marks_per_maintenance = 2'000'000;
 
+void check_digests(Snapshot& store, const std::map<MemberId, Account>& accounts) {
+  for (const auto& [lender, account] : accounts) {
+    Contents found;
+    store.scan(table::listings(lender), 0, last_mark, [&](Mark mark, ByteView row) {
+      found.add(mark, row);
+      return true;
+    });
+    if (found != account.contents) {
+      throw_damaged(fmt::format("the listings of member {} do not match their digest", lender));
+    }
+  }
+}
+
 }  // namespace
 
 Filters::Filters(unsigned shard_bits) : shard_bits_{shard_bits}, merged_{shard_bits, merged_rate} {}
 
-void Filters::load(Snapshot& store, const std::map<MemberId, Account>& accounts) {
-  std::map<MemberId, Contents> found;
+void Filters::load(const Store& store, const std::map<MemberId, Account>& accounts) {
+  std::uint64_t rows = 0;
+  for (const auto& [lender, account] : accounts) rows += account.contents.rows();
+  // Checking takes as long as building, so a large store has a second thread do it.
+  auto checked = std::async(rows > marks_per_maintenance ? std::launch::async : std::launch::deferred,
+                            [&] { check_digests(*store.read(), accounts); });
+  const auto snapshot = store.read();
   std::vector<Mark> marks;
   for (std::size_t shard = 0; shard < merged_.shard_count(); ++shard) {
     marks.clear();
     for (const auto& [lender, account] : accounts) {
       const std::size_t first = marks.size();
-      Contents& contents = found[lender];
-      store.scan(table::listings(lender), merged_.first_mark_of(shard), merged_.last_mark_of(shard),
-                 [&](Mark mark, ByteView row) {
-                   marks.push_back(mark);
-                   contents.add(mark, row);
-                   return true;
-                 });
+      append_marks(*snapshot, lender, shard, marks);
       if (marks.size() == first) continue;
       ShardedFilter& filter = by_lender_.try_emplace(lender, shard_bits_, lender_rate).first->second;
       filter.rebuild(shard, std::span{marks}.subspan(first));
     }
     if (!marks.empty()) merged_.rebuild(shard, marks);
   }
-  for (const auto& [lender, account] : accounts) {
-    if (found[lender] != account.contents) {
-      throw_damaged(fmt::format("the listings of member {} do not match their digest", lender));
-    }
-  }
+  checked.get();
 }
 
 bool Filters::count_in(MemberId lender, std::span<const Mark> marks) {

@@ -17,7 +17,7 @@ class Filters {
 
   /// Builds the filters from the tables, checking each against its account on the way. Throws Error
   /// `store_damaged`: a node that has lost a row must not say `clear`.
-  void load(Snapshot& store, const std::map<MemberId, Account>& accounts);
+  void load(const Store& store, const std::map<MemberId, Account>& accounts);
 
   /// Returns true if the lender had no filter until now.
   bool count_in(MemberId lender, std::span<const Mark> marks);

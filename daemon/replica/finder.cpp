@@ -9,7 +9,7 @@ namespace soden {
 namespace {
 
 /// Enough for the cache misses to overlap, and few enough that searching again is cheap.
-constexpr std::size_t people_per_search = 64;
+constexpr std::size_t people_per_search = 256;
 
 /// One search, of a few people, under one view.
 class Search {
@@ -65,8 +65,13 @@ class Search {
 
   void add_epoch(std::uint8_t epoch, std::span<const MarkInput> inputs) {
     Marked& marked = epochs_.emplace_back(Marked{epoch, std::vector<Mark>(inputs.size())});
-    view_.markers[epoch]->mark(inputs, marked.marks);
-    for (const Mark mark : marked.marks) view_.merged->prefetch(mark);
+    // A few at a time, so that hashing the next hides the wait for memory.
+    constexpr std::size_t stride = 4;
+    for (std::size_t first = 0; first < inputs.size(); first += stride) {
+      const auto marks = std::span{marked.marks}.subspan(first, std::min(stride, inputs.size() - first));
+      view_.markers[epoch]->mark(inputs.subspan(first, marks.size()), marks);
+      for (const Mark mark : marks) view_.merged->prefetch(mark);
+    }
   }
 
   [[nodiscard]] bool may_be_listed(std::size_t first, std::size_t count) const {

@@ -54,7 +54,7 @@ Replica::Replica(Store& store, const Identity& identity, const TimeSource& time,
     accounts_[static_cast<MemberId>(lender)] = Account::decode(record);
     return true;
   });
-  filters_.load(*snapshot, accounts_);
+  filters_.load(store_, accounts_);
   publish_view();
 }
 

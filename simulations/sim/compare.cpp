@@ -118,7 +118,10 @@ int compare_command(const CommandLine& line) {
   std::vector<Trial> trials{idle_trial(comparison.idle, line.seed)};
   for (Comparison::Row& row : comparison.rows) {
     trials.push_back(small_updates_trial(row, line.seed));
-    trials.push_back(bulk_import_trial(row, line.seed, line.import_size));
+    // All of them pull an import in the same way, so the slowest sizes measure it once.
+    if (row.nodes <= 200 || row.protocol == Protocol::soden) {
+      trials.push_back(bulk_import_trial(row, line.seed, line.import_size));
+    }
   }
   comparison.failures = run_trials(trials, line.jobs);
 
