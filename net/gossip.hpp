@@ -23,8 +23,8 @@ class Gossip final : public WireEvents, private Links::Observer {
 
   void on_open(LinkId link, const PublicKey& key, bool dialled) override;
   void on_dial_failed(const PublicKey& key, const std::string& reason) override;
-  void on_frame(LinkId link, ByteView frame) override;
-  void on_progress(LinkId link) override;
+  void on_frame(LinkId id, ByteView frame) override;
+  void on_progress(LinkId id) override;
   void on_close(LinkId link) override;
 
   /// Call it no later than `next_tick`, which any other call may bring forward.

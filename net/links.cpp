@@ -100,7 +100,7 @@ void Links::receive(Link& link, const message::Versions& versions) {
   if (!link.hello_received || !link.hello_sent) throw Malformed{"it sent a roster before hello"};
   link.roster_size = std::max(link.roster_size, versions.roster_size);
   const bool first_roster = context_.roster().empty();
-  Roster longer = first_roster ? std::move(link.draft) : context_.roster();
+  Roster longer = first_roster ? std::exchange(link.draft, {}) : Roster{context_.roster()};
   std::uint32_t number = versions.first;
   for (const Bytes& encoded : versions.versions) {
     if (number++ >= longer.size()) longer.extend(CertifiedVersion::decode(encoded));

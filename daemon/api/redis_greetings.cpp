@@ -68,7 +68,7 @@ void RedisSession::transact(const Command& command) {
   }
   if (command.name == "MULTI") {
     if (queue_) return replies.error("ERR MULTI calls can not be nested");
-    queue_.emplace();
+    queue_ = Queue{};
     return replies.simple("OK");
   }
   if (!queue_) return replies.error(fmt::format("ERR {} without MULTI", command.name));

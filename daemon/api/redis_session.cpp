@@ -253,10 +253,11 @@ void RedisSession::take_write(const Command& command) {
   write.outcomes.resize(batches.size());
   writes_->edits += words_.size() - 2;
   writes_->unfinished += batches.size();
-  for (std::size_t index = 0; index < batches.size(); ++index) {
+  auto next_outcome = write.outcomes.begin();
+  for (Batch& batch : batches) {
     node_.edit(
-        command.intent, std::move(batches[index]),
-        [writes = writes_, &outcome = write.outcomes[index]](std::exception_ptr failure, const Tally& tally) {
+        command.intent, std::move(batch),
+        [writes = writes_, &outcome = *next_outcome++](std::exception_ptr failure, const Tally& tally) {
           outcome = {std::move(failure), tally.added + tally.removed};
           writes->finish_one();
         });

@@ -3,7 +3,6 @@
 #include <thread>
 
 #include <fmt/format.h>
-#include <malloc.h>
 
 #include "daemon/node/writer.hpp"
 
@@ -124,9 +123,6 @@ Tally Node::apply(Batch batch, const BulkOptions& options) {
 
   Tally tally;
   publish(*writer_, batch, planned, options, tally);
-  // The allocator would otherwise keep a large file's worth of memory for good.
-  batch = Batch{{}};
-  malloc_trim(0);
   return tally;
 }
 

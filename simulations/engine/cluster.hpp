@@ -77,7 +77,7 @@ class Cluster {
   [[nodiscard]] std::vector<Host*> all_hosts() const;
   /// The hosts whose disks will still count at the end.
   [[nodiscard]] std::vector<Host*> member_hosts() const;
-  bool write(std::size_t node, Write write);
+  bool write(std::size_t node, Write request);
   void gossip_on_a_timer(Host& host);
   void accuse(const std::string& what);
   void trace(const std::string& who, const std::string& line) const;

@@ -50,9 +50,7 @@ bool is_fair(const Fault& fault, const Scenario& scenario) {
     if (scenario.topology == Topology::ring && count(retires) > 0) return false;
   }
   // Some disk must survive.
-  if (loses_disk(fault.kind) && count([](const Fault& other) { return loses_disk(other.kind); }) >= 2)
-    return false;
-  return true;
+  return !loses_disk(fault.kind) || count([](const Fault& other) { return loses_disk(other.kind); }) < 2;
 }
 
 }  // namespace
