@@ -210,7 +210,9 @@ void FeedExchange::relay(const Update& update, LinkId from, TraceLabel label) {
   if (update.encoded().size() > context_.options.max_push_bytes) return announce(lender);
   const Head head = update.head();
   const TraceLabel received = label;
-  label.add(context_.self, head.digest);
+  // A tree never leads back to where it has been, so naming its nodes would only add false positives.
+  const bool floods = lender == context_.self || !context_.options.tree;
+  if (floods) label.add(context_.self, head.digest);
   std::vector<LinkId> pushed;
   const Frame announcement = Context::frame_of(message::Announce{holding_of(lender), true});
   for (const auto& [link, neighbour] : neighbours_) {
@@ -219,8 +221,8 @@ void FeedExchange::relay(const Update& update, LinkId from, TraceLabel label) {
         link == from || neighbour.member == lender ||
         (source != neighbour.sources.end() && source->second.holding.head == head) ||
         (context_.options.trace_labels && received.may_contain(neighbour.member, head.digest));
-    if ((lender == context_.self || !context_.options.tree || tree_.carries(link)) && !has_it) {
-      label.add(neighbour.member, head.digest);
+    if ((floods || tree_.carries(link)) && !has_it) {
+      if (floods) label.add(neighbour.member, head.digest);
       pushed.push_back(link);
     } else {
       context_.wire.send(link, announcement);
