@@ -12,31 +12,6 @@ namespace {
 /// How many marks ahead to ask for memory: enough to cover a miss, few enough to stay in the first cache.
 constexpr std::size_t lookahead = 32;
 
-enum class Step { up, down };
-
-/// Counters side by side: one for each bit of `Bits`, which is a word or a vector of words.
-template <typename Bits>
-struct Sliced {
-  Bits ones, twos, fours, eights;
-
-  /// Steps the chosen counters, but none from saturation and none below zero.
-  template <Step step>
-  [[gnu::always_inline]] void move(const Bits& chosen) {
-    Bits carry = chosen & ~(ones & twos & fours & eights);
-    if constexpr (step == Step::down) carry &= ones | twos | fours | eights;
-    ripple<step>(ones, carry);
-    ripple<step>(twos, carry);
-    ripple<step>(fours, carry);
-    ripple<step>(eights, carry);
-  }
-
-  template <Step step>
-  [[gnu::always_inline]] static void ripple(Bits& plane, Bits& carry) {
-    plane ^= carry;
-    carry &= step == Step::up ? ~plane : plane;
-  }
-};
-
 }  // namespace
 
 /// All that changes a filter. Only this thread touches the counters, so only the OR array needs atomics.
@@ -131,24 +106,30 @@ struct Mcbf::Writer {
   }
 #endif
 
-  void add_block(const Counters& other, std::size_t index) const {
-    for (unsigned word = 0; word < Geometry::words_per_block; ++word) {
-      std::uint64_t sum[planes];
-      std::uint64_t carry = 0;
-      for (unsigned plane = 0; plane < planes; ++plane) {
-        const std::uint64_t ours = filter.counters()[index].plane[plane].words[word];
-        const std::uint64_t theirs = other.plane[plane].words[word];
-        sum[plane] = ours ^ theirs ^ carry;
-        carry = (ours & theirs) | (carry & (ours ^ theirs));
+  template <auto operation>
+  void combine(const Mcbf& other) const {
+    require_same(filter, other);
+    for (std::size_t index = 0; index < filter.geometry_.blocks; ++index) {
+      for (unsigned word = 0; word < Geometry::words_per_block; ++word) {
+        CounterWord ours{};
+        CounterWord theirs{};
+        load(ours, filter.counters()[index], word);
+        load(theirs, other.counters()[index], word);
+        store(operation(ours, theirs), index, word);
       }
-      store<std::uint64_t>({sum[0] | carry, sum[1] | carry, sum[2] | carry, sum[3] | carry}, index, word);
     }
   }
 };
 
-Mcbf::Mcbf(Geometry geometry) : geometry_{geometry} {
+Mcbf::Mcbf(Geometry geometry, Key key) : geometry_{geometry}, key_{key} {
   geometry.validate();
-  memory_ = allocate_zeroed(memory_bytes());
+  words_ = Words{memory_bytes() / sizeof(std::uint64_t)};
+}
+
+Mcbf::Mcbf(Geometry geometry, Key key, Words words)
+    : geometry_{geometry}, words_{std::move(words)}, key_{key} {
+  geometry.validate();
+  words_.require_size(memory_bytes() / sizeof(std::uint64_t));
 }
 
 void Mcbf::add(std::uint64_t mark) noexcept { Writer{*this}.move<Step::up>(mark); }
@@ -156,14 +137,9 @@ void Mcbf::remove(std::uint64_t mark) noexcept { Writer{*this}.move<Step::down>(
 void Mcbf::add(std::span<const std::uint64_t> marks) noexcept { Writer{*this}.move<Step::up>(marks); }
 void Mcbf::remove(std::span<const std::uint64_t> marks) noexcept { Writer{*this}.move<Step::down>(marks); }
 
-void Mcbf::merge(const Mcbf& other) {
-  if (other.geometry_ != geometry_) {
-    throw std::invalid_argument{"filters merge only if they have the same numbers of blocks and probes"};
-  }
-  for (std::size_t index = 0; index < geometry_.blocks; ++index) {
-    Writer{*this}.add_block(other.counters()[index], index);
-  }
-}
+void Mcbf::merge(const Mcbf& other) { Writer{*this}.combine<counterwise::sum>(other); }
+void Mcbf::subtract(const Mcbf& other) { Writer{*this}.combine<counterwise::difference>(other); }
+void Mcbf::raise_to(const Mcbf& other) { Writer{*this}.combine<counterwise::maximum>(other); }
 
 void Mcbf::may_contain(std::span<const std::uint64_t> marks, std::span<bool> answers) const noexcept {
   assert(marks.size() == answers.size());
@@ -174,31 +150,35 @@ void Mcbf::may_contain(std::span<const std::uint64_t> marks, std::span<bool> ans
   }
 }
 
+CounterWord Mcbf::counter_word(std::size_t index) const noexcept {
+  CounterWord sliced{};
+  Writer::load(sliced, counters()[index / Geometry::words_per_block], index % Geometry::words_per_block);
+  return sliced;
+}
+
 unsigned Mcbf::count(std::uint64_t mark) const noexcept {
   const Placement place{mark};
-  const Counters& block = counters()[block_of(mark)];
+  const std::size_t first_word = block_of(mark) * Geometry::words_per_block;
   unsigned least = max_count;
   for (unsigned i = 0; i < geometry_.probes; ++i) {
     const unsigned word = place.word(i);
-    unsigned value = 0;
-    for (unsigned plane = 0; plane < planes; ++plane) {
-      value |= static_cast<unsigned>((block.plane[plane].words[word] >> place.bit_in(word)) & 1) << plane;
-    }
-    least = std::min(least, value);
+    least = std::min(least, counterwise::value(counter_word(first_word + word), place.bit_in(word)));
   }
   return least;
 }
 
 std::size_t Mcbf::saturated() const noexcept {
   std::size_t total = 0;
-  for (const Counters& block : std::span{counters(), geometry_.blocks}) {
-    for (unsigned word = 0; word < Geometry::words_per_block; ++word) {
-      std::uint64_t full = ~std::uint64_t{0};
-      for (const Line& plane : block.plane) full &= plane.words[word];
-      total += std::popcount(full);
-    }
+  for (std::size_t index = 0; index < geometry_.blocks * Geometry::words_per_block; ++index) {
+    total += std::popcount(counterwise::saturated(counter_word(index)));
   }
   return total;
+}
+
+void require_same(const Mcbf& first, const Mcbf& second) {
+  require_same(first.key(), second.key());
+  require_same("blocks", first.geometry().blocks, second.geometry().blocks);
+  require_same("probes", first.geometry().probes, second.geometry().probes);
 }
 
 }  // namespace soden::filter

@@ -5,7 +5,10 @@
 #include <span>
 
 #include "filter/geometry.hpp"
-#include "filter/zeroed_memory.hpp"
+#include "filter/key.hpp"
+#include "filter/merged.hpp"
+#include "filter/sliced.hpp"
+#include "filter/words.hpp"
 
 namespace soden::filter {
 
@@ -24,7 +27,9 @@ class Mcbf {
   static constexpr unsigned max_count = 15;
 
   /// Empty. Throws std::invalid_argument for a geometry out of range.
-  explicit Mcbf(Geometry geometry);
+  explicit Mcbf(Geometry geometry, Key key = {});
+  /// Adopts what `words` gave. Throws std::invalid_argument if they do not fit the geometry.
+  Mcbf(Geometry geometry, Key key, Words words);
 
   void add(std::uint64_t mark) noexcept;
   /// Undoes one `add`. Removing a mark that is not in may make the filter lose others.
@@ -34,8 +39,11 @@ class Mcbf {
   void remove(std::span<const std::uint64_t> marks) noexcept;
 
   /// Adds every mark of `other`, which must not change meanwhile. Since counters are summed, the marks of
-  /// either can still be removed. Throws std::invalid_argument, changing nothing, if the geometries differ.
+  /// either can still be removed. `merge_by_maximum` is the merge that ignores repeats. Throws Mismatch.
   void merge(const Mcbf& other);
+  /// The counter-wise difference, which undoes `merge`. If `other` holds marks that this does not, it may
+  /// make the filter lose others, as `remove` may. Throws Mismatch.
+  void subtract(const Mcbf& other);
 
   /// For a mark that is not in, true with the probability that `false_positive_rate` gives.
   [[nodiscard]] bool may_contain(std::uint64_t mark) const noexcept {
@@ -69,8 +77,15 @@ class Mcbf {
 
   [[nodiscard]] Geometry geometry() const noexcept { return geometry_; }
   [[nodiscard]] std::size_t memory_bytes() const noexcept { return geometry_.blocks * bytes_per_block; }
+  [[nodiscard]] Key key() const noexcept { return key_; }
+  /// The counters of positions 64 * `index` onwards.
+  [[nodiscard]] CounterWord counter_word(std::size_t index) const noexcept;
+  /// The OR array, and then each block's four planes, least significant first.
+  [[nodiscard]] const Words& words() const noexcept { return words_; }
+  bool operator==(const Mcbf&) const = default;
 
  private:
+  friend class Merged<Mcbf>;
   static constexpr unsigned planes = 4;
 
   struct alignas(cache_line_bytes) Line {
@@ -84,12 +99,8 @@ class Mcbf {
 
   /// A mark's positions within its block.
   struct Placement {
-    /// Marks in one block share their top bits, so the mark is mixed again, by SplitMix64's finaliser.
-    explicit Placement(std::uint64_t mark) {
-      mark = (mark ^ (mark >> 30)) * 0xbf58476d1ce4e5b9;
-      mark = (mark ^ (mark >> 27)) * 0x94d049bb133111eb;
-      hash = mark ^ (mark >> 31);
-    }
+    /// Marks in one block share their top bits, so the mark is mixed again.
+    explicit Placement(std::uint64_t mark) : hash{mix(mark)} {}
     [[nodiscard]] unsigned word(unsigned probe) const {
       return (static_cast<unsigned>(hash >> 61) + probe) % Geometry::words_per_block;
     }
@@ -100,16 +111,22 @@ class Mcbf {
 
   struct Writer;
 
+  void raise_to(const Mcbf& other);
+
   [[nodiscard]] std::size_t block_of(std::uint64_t mark) const noexcept {
-    return static_cast<std::size_t>((static_cast<__uint128_t>(mark) * geometry_.blocks) >> 64);
+    return below(mark, geometry_.blocks);
   }
-  [[nodiscard]] Line* occupied() const noexcept { return static_cast<Line*>(memory_.get()); }
+  [[nodiscard]] Line* occupied() const noexcept { return reinterpret_cast<Line*>(words_.data()); }
   [[nodiscard]] Counters* counters() const noexcept {
     return reinterpret_cast<Counters*>(occupied() + geometry_.blocks);
   }
 
   Geometry geometry_;
-  ZeroedMemory memory_;
+  Words words_;
+  Key key_;
 };
+
+/// Throws Mismatch, naming the first difference in key or geometry.
+void require_same(const Mcbf& first, const Mcbf& second);
 
 }  // namespace soden::filter

@@ -49,6 +49,12 @@ Geometry with_best_probes(std::size_t blocks, std::uint64_t items) {
 
 }  // namespace
 
+void validate_rate(double target_rate) {
+  if (std::isnan(target_rate) || target_rate < min_false_positive_rate || target_rate >= 1) {
+    throw std::invalid_argument{"a false-positive rate must be at least 1e-10 and below 1"};
+  }
+}
+
 double false_positive_rate(Geometry geometry, std::uint64_t items) {
   geometry.validate();
   static const auto terms = [] {
@@ -66,9 +72,7 @@ double false_positive_rate(Geometry geometry, std::uint64_t items) {
 }
 
 Geometry geometry_for(std::uint64_t items, double target_rate) {
-  if (std::isnan(target_rate) || target_rate < min_false_positive_rate || target_rate >= 1) {
-    throw std::invalid_argument{"a false-positive rate must be at least 1e-10 and below 1"};
-  }
+  validate_rate(target_rate);
   const auto suffices = [&](std::size_t blocks) {
     return false_positive_rate(with_best_probes(blocks, items), items) <= target_rate;
   };

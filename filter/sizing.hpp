@@ -9,6 +9,9 @@ namespace soden::filter {
 /// The lowest rate that can be asked for. Rounding would swamp one far below it.
 inline constexpr double min_false_positive_rate = 1e-10;
 
+/// Throws std::invalid_argument unless the rate is from `min_false_positive_rate` to below 1.
+void validate_rate(double target_rate);
+
 /// The chance that a filter of `items` distinct random marks claims to hold another. It is exact for the
 /// blocked layout, and so above the classic formula: some blocks get more than their share of marks.
 /// Throws std::invalid_argument for a geometry out of range.

@@ -1,1 +1,6 @@
-soden_test(filter SOURCES mcbf_test.cpp sizing_test.cpp sparse_test.cpp LIBRARIES soden::filter Threads::Threads)
+soden_test(
+  filter
+  SOURCES basket_test.cpp bloom_test.cpp counting_test.cpp mcbf_test.cpp scalable_test.cpp sizing_test.cpp
+          sparse_test.cpp
+  LIBRARIES soden::filter Threads::Threads)
+set_target_properties(test_filter PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

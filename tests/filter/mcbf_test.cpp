@@ -16,10 +16,6 @@ namespace {
 using filter::Geometry;
 using filter::Mcbf;
 
-std::size_t found_in(const Mcbf& filter, const Marks& marks) {
-  return std::ranges::count_if(marks, [&](std::uint64_t mark) { return filter.may_contain(mark); });
-}
-
 /// Compares counters and answers wherever a great many marks can see them.
 bool alike(const Mcbf& one, const Mcbf& other) {
   static const Marks witnesses = random_marks(20'000, 99);
