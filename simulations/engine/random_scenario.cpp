@@ -53,6 +53,29 @@ bool is_fair(const Fault& fault, const Scenario& scenario) {
   return !loses_disk(fault.kind) || count([](const Fault& other) { return loses_disk(other.kind); }) < 2;
 }
 
+/// Some bugs show only when one fault falls within another, which even chance would seldom arrange.
+void add_sequels(const Fault& first, Dice& dice, Scenario& scenario) {
+  using enum Fault::Kind;
+  if (first.kind == restore && dice.chance(0.7)) {
+    // A restored node writes alone, and may outrun and restate the history that it has lost.
+    scenario.faults.push_back({first.at, partition, first.nodes, first.lasts});
+    if (!dice.chance(0.6)) return;
+    for (std::size_t left = 1 + dice.below(8); left > 0; --left) {
+      scenario.faults.push_back({.at = first.at + dice.up_to(first.lasts),
+                                 .kind = left % 2 == 1 ? checkpoint : import,
+                                 .nodes = first.nodes});
+    }
+  } else if (first.kind >= join && dice.chance(0.5)) {
+    // Members lose each other in the middle of a ballot, for long enough that another takes the lead.
+    for (std::size_t left = 3 + dice.below(8); left > 0; --left) {
+      scenario.faults.push_back({.at = first.at + dice.up_to(3s),
+                                 .kind = dice.pick(std::array{partition, partition, one_way, crash}),
+                                 .nodes = {dice.below(scenario.nodes)},
+                                 .lasts = 200ms + dice.up_to(4s)});
+    }
+  }
+}
+
 }  // namespace
 
 Scenario random_scenario(std::uint64_t seed) {
@@ -93,12 +116,9 @@ Scenario random_scenario(std::uint64_t seed) {
     if (fault.kind == FaultKind::import) fault.count = 2 + dice.below(60);
     if (!is_fair(fault, scenario)) continue;
     scenario.faults.push_back(fault);
-    // A restore matters most when the node then writes alone.
-    if (fault.kind == FaultKind::restore && dice.chance(0.6)) {
-      fault.kind = FaultKind::partition;
-      scenario.faults.push_back(fault);
-    }
+    add_sequels(fault, dice, scenario);
   }
+  std::erase_if(scenario.faults, [&](const Fault& fault) { return fault.at > scenario.duration; });
   std::ranges::stable_sort(scenario.faults, {}, &Fault::at);
   return scenario;
 }

@@ -77,6 +77,13 @@ Json withdraw(const Lender& lender, int phone, const Words& options = {});
 [[nodiscard]] std::string members(const Lender& lender);
 [[nodiscard]] std::size_t open_proposals(const Lender& lender);
 [[nodiscard]] std::size_t times_logged(const Lender& lender, std::string_view part);
+/// A sanitizer's shadow and quarantine are most of a process, which then says nothing of soden's needs.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+inline constexpr bool memory_is_own = false;
+#else
+inline constexpr bool memory_is_own = true;
+#endif
+
 /// A line of the daemon's /proc/PID/status, such as "RssAnon".
 [[nodiscard]] std::uint64_t memory_mb(const Lender& lender, const std::string& field);
 

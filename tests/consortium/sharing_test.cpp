@@ -108,7 +108,7 @@ BOOST_AUTO_TEST_CASE(a_paused_peer_holds_up_no_import_and_has_nothing_queued_for
   const double feed_bytes = view(net[1], "lender1").at("feed_bytes");
   BOOST_TEST(net[1].status().at("bytes_sent").get<double>() < 1.1 * feed_bytes);
   BOOST_TEST(net[2].status().at("bytes_sent").get<double>() < 0.1 * feed_bytes);
-  BOOST_TEST(memory_mb(net[1], "RssAnon") < 64U);
+  if (memory_is_own) BOOST_TEST(memory_mb(net[1], "RssAnon") < 64U);
   EXPECT_JSON(view(net[1], "lender3").at("holds_latest"), "false");
 
   net[3].daemon().signal(SIGCONT);

@@ -79,6 +79,28 @@ BOOST_AUTO_TEST_CASE(two_proposals_carried_on_either_side_of_a_flapping_partitio
   }
 }
 
+BOOST_AUTO_TEST_CASE(
+    a_version_that_only_one_member_knows_to_be_decided_is_the_one_that_the_next_leader_picks) {
+  Mesh mesh{3};
+  const std::string id = mesh.propose(1, new_data_key);
+  mesh.advance(1s);
+  mesh.suffer(Mesh::Fault::partition, {2}, 2s);
+  mesh.approve(2, id);  // Each of these two now leads a ballot, and this one's is the higher.
+  mesh.approve(0, id);
+  while (mesh.status(1).roster_version == 0 && mesh.now() < 2s) mesh.advance(1ms);
+  mesh.suffer(Mesh::Fault::partition, {1});
+  BOOST_TEST_REQUIRE(mesh.status(1).roster_version == 1U);
+  BOOST_TEST_REQUIRE(mesh.status(0).roster_version == 0U);
+
+  mesh.advance(20s);
+  const auto version_at = [&](std::size_t node) {
+    return hex_of(mesh[node].core().replica().roster().hash(1));
+  };
+  BOOST_TEST_REQUIRE(mesh.status(2).roster_version == 1U);
+  BOOST_TEST(version_at(2) == version_at(1));
+  BOOST_TEST(mesh.converge());
+}
+
 BOOST_AUTO_TEST_CASE(a_node_that_slept_while_all_whom_it_knew_left_catches_up_unaided) {
   Mesh mesh{3};
   mesh[2].stop();
