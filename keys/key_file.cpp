@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdio>
 #include <memory>
-#include <system_error>
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -11,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "keys/descriptor.hpp"
 #include "keys/error.hpp"
 
 namespace soden {
@@ -27,15 +27,6 @@ struct KeyBuffer : std::array<std::uint8_t, 512> {
   char* text() { return reinterpret_cast<char*>(data()); }
 };
 
-struct Descriptor {
-  int fd;
-  ~Descriptor() {
-    if (fd >= 0) ::close(fd);
-  }
-};
-
-std::string last_error() { return std::generic_category().message(errno); }
-
 }  // namespace
 
 void write_key_file(const std::filesystem::path& path, const Identity& identity) {
@@ -48,28 +39,28 @@ void write_key_file(const std::filesystem::path& path, const Identity& identity)
   constexpr std::size_t length = key_prefix.size() + 2 * key_bytes + 1;
   line[length - 1] = '\n';
 
-  const Descriptor file{::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)};
-  if (file.fd < 0 && errno == EEXIST) {
+  const FileDescriptor file{::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)};
+  if (!file && errno == EEXIST) {
     throw Error{"key_exists", fmt::format("{} already exists, and a key is never overwritten", path.string()),
                 "use another folder, or move the key away if it is truly unwanted"};
   }
-  const Descriptor folder{
+  const FileDescriptor folder{
       ::open(std::filesystem::absolute(path).parent_path().c_str(), O_RDONLY | O_CLOEXEC)};
-  if (file.fd < 0 || ::write(file.fd, line.data(), length) != length || ::fsync(file.fd) != 0 ||
-      ::fsync(folder.fd) != 0) {
-    const std::string cause = fmt::format("cannot write {}: {}", path.string(), last_error());
-    if (file.fd >= 0) ::unlink(path.c_str());
+  if (!file || ::write(file.get(), line.data(), length) != length || ::fsync(file.get()) != 0 ||
+      ::fsync(folder.get()) != 0) {
+    const std::string cause = fmt::format("cannot write {}: {}", path.string(), errno_text());
+    if (file) ::unlink(path.c_str());
     throw Error{"key_unwritable", cause, "check the folder's permissions and free space"};
   }
 }
 
 Identity read_key_file(const std::filesystem::path& path, KeyFileMode mode) {
-  const Descriptor file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+  const FileDescriptor file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
   KeyBuffer line{};
   struct stat status {};
-  const auto length = file.fd < 0 ? -1 : ::read(file.fd, line.data(), line.size());
-  if (length < 0 || ::fstat(file.fd, &status) != 0) {
-    throw Error{"key_unreadable", fmt::format("cannot read the key {}: {}", path.string(), last_error()),
+  const auto length = !file ? -1 : ::read(file.get(), line.data(), line.size());
+  if (length < 0 || ::fstat(file.get(), &status) != 0) {
+    throw Error{"key_unreadable", fmt::format("cannot read the key {}: {}", path.string(), errno_text()),
                 "check the path, or put your copy of the key there"};
   }
   if (mode == KeyFileMode::must_be_private && (status.st_mode & 077) != 0) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 
 namespace soden {
 
@@ -14,6 +15,9 @@ inline constexpr Day first_day{std::chrono::days{1}};     // 1970-01-02
 inline constexpr Day last_day{std::chrono::days{65535}};  // 2149-06-06
 
 inline Day day_of(WallTime time) { return std::chrono::floor<std::chrono::days>(time); }
+
+/// Times are stored and sent as milliseconds since 1970.
+inline std::int64_t milliseconds_of(WallTime time) { return time.time_since_epoch().count(); }
 
 /// Where a node gets its time. The simulator supplies its own.
 class TimeSource {

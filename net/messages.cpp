@@ -11,8 +11,6 @@ using Out = schema::Message::Builder;
 /// Room for a few more topics than this release knows.
 constexpr std::size_t max_stamps = 16 * max_members;
 
-std::int64_t write_time(WallTime time) { return time.time_since_epoch().count(); }
-
 WallTime read_time(std::int64_t milliseconds) {
   codec::require(milliseconds >= 0 && milliseconds < std::int64_t{1} << 48, "a time is out of range");
   return WallTime{Duration{milliseconds}};
@@ -49,7 +47,7 @@ void put(Out out, const message::Hello& hello) {
   body.setRosterSize(hello.roster_size);
   body.setRosterHash(codec::blob(hello.roster_hash));
   body.setIncarnation(hello.incarnation);
-  body.setTime(write_time(hello.time));
+  body.setTime(milliseconds_of(hello.time));
 }
 
 void put(Out out, message::Refusal refusal) { out.setRefusal(static_cast<std::uint16_t>(refusal)); }
@@ -62,7 +60,7 @@ void put(Out out, const message::Versions& versions) {
 }
 
 void put(Out out, message::MoreVersions) { out.setMoreVersions(); }
-void put(Out out, message::Ping ping) { out.setPing(write_time(ping.time)); }
+void put(Out out, message::Ping ping) { out.setPing(milliseconds_of(ping.time)); }
 
 void put(Out out, const message::Summary& summary) {
   auto body = out.initSummary();

@@ -1,6 +1,7 @@
 #include "net/note_board.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "keys/error.hpp"
 
@@ -14,8 +15,6 @@ constexpr Duration note_burst = 20s;
 constexpr std::size_t note_bytes_per_frame = 1 << 20;
 
 bool is_known(Topic topic) { return topic >= Topic::heartbeat && topic <= Topic::council; }
-
-std::uint64_t milliseconds_of(WallTime time) { return time.time_since_epoch().count(); }
 
 }  // namespace
 
@@ -46,7 +45,7 @@ bool NoteBoard::awaits_any(Topic topic) const {
 
 bool NoteBoard::is_future(const NoteStamp& stamp) const {
   return stamp.key.topic == Topic::heartbeat &&
-         stamp.version > milliseconds_of(context_.time.wall() + clock_tolerance);
+         std::cmp_greater(stamp.version, milliseconds_of(context_.time.wall() + clock_tolerance));
 }
 
 bool NoteBoard::is_news(const NoteStamp& stamp) const {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "daemon/node/descriptor.hpp"
+#include "keys/descriptor.hpp"
 
 namespace soden {
 

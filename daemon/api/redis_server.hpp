@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "daemon/node/descriptor.hpp"
 #include "daemon/node/node.hpp"
+#include "keys/descriptor.hpp"
 
 namespace soden {
 

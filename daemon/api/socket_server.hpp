@@ -11,7 +11,7 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/local/stream_protocol.hpp>
 
-#include "daemon/node/descriptor.hpp"
+#include "keys/descriptor.hpp"
 
 namespace soden {
 

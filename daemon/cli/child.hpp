@@ -9,7 +9,7 @@
 
 #include <sys/types.h>
 
-#include "daemon/node/descriptor.hpp"
+#include "keys/descriptor.hpp"
 #include "keys/time.hpp"
 
 namespace soden {

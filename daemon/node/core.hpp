@@ -27,7 +27,7 @@ class Core {
   struct Tuning {
     GossipOptions gossip;
     unsigned shard_bits = Replica::Options{}.shard_bits;
-    std::size_t rows_per_part = 1 << 17;
+    std::size_t rows_per_part = usual_rows_per_part;
   };
 
   /// Throws Error if the store cannot be used.

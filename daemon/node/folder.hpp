@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "daemon/node/descriptor.hpp"
 #include "daemon/node/settings.hpp"
 #include "daemon/replica/store.hpp"
+#include "keys/descriptor.hpp"
 
 namespace soden {
 

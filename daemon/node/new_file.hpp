@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "daemon/node/descriptor.hpp"
+#include "keys/descriptor.hpp"
 
 namespace soden {
 

@@ -114,10 +114,8 @@ Tally Node::apply(Batch batch, const BulkOptions& options) {
   if (options.dry_run || options.intent == Intent::replace || may_overflow) {
     planned = plan(*writer_, batch, options.intent);
   }
-  if (may_overflow && planned.tally.added > 0 && rows + planned.tally.added > limit) {
-    throw Error{"limit_exceeded", fmt::format("the list would pass the limit of {} listings", limit),
-                "raise `limits.listings` in soden.toml, here and at every other member"};
-  }
+  if (may_overflow && planned.tally.added > 0 && rows + planned.tally.added > limit)
+    throw settings().limits.too_many_listings();
   if (options.dry_run) return planned.tally;
   require_confirmation(planned, options);
 

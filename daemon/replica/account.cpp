@@ -72,6 +72,13 @@ void Contents::remove(Mark mark, ByteView row) {
   std::ranges::transform(digest, hash_of_row(mark, row), digest.begin(), std::minus{});
 }
 
+Contents& Contents::operator+=(const Contents& other) {
+  rows_by_epoch.resize(std::max(rows_by_epoch.size(), other.rows_by_epoch.size()));
+  std::ranges::transform(other.rows_by_epoch, rows_by_epoch, rows_by_epoch.begin(), std::plus{});
+  std::ranges::transform(other.digest, digest, digest.begin(), std::plus{});
+  return *this;
+}
+
 std::uint64_t Contents::rows() const { return std::reduce(rows_by_epoch.begin(), rows_by_epoch.end()); }
 
 Bytes Account::encode() const {

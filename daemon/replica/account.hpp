@@ -18,6 +18,8 @@ struct Contents {
 
   void add(Mark mark, ByteView row);
   void remove(Mark mark, ByteView row);
+  /// Takes in the contents of other rows.
+  Contents& operator+=(const Contents& other);
   [[nodiscard]] std::uint64_t rows() const;
   bool operator==(const Contents&) const = default;
 };

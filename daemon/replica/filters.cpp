@@ -1,6 +1,9 @@
 #include "daemon/replica/filters.hpp"
 
+#include <atomic>
 #include <future>
+#include <mutex>
+#include <thread>
 
 #include <fmt/format.h>
 
@@ -11,22 +14,9 @@ namespace {
 
 // The rates of a shard that is full. A false positive costs one lookup in a table.
 constexpr double merged_rate = 0.001;
-constexpr double lender_rate = 0.04;
+constexpr double lender_rate = 0.012;
 
 constexpr std::size_t marks_per_maintenance = 2'000'000;
-
-void check_digests(Snapshot& store, const std::map<MemberId, Account>& accounts) {
-  for (const auto& [lender, account] : accounts) {
-    Contents found;
-    store.scan(table::listings(lender), 0, last_mark, [&](Mark mark, ByteView row) {
-      found.add(mark, row);
-      return true;
-    });
-    if (found != account.contents) {
-      throw_damaged(fmt::format("the listings of member {} do not match their digest", lender));
-    }
-  }
-}
 
 }  // namespace
 
@@ -34,24 +24,52 @@ Filters::Filters(unsigned shard_bits) : shard_bits_{shard_bits}, merged_{shard_b
 
 void Filters::load(const Store& store, const std::map<MemberId, Account>& accounts) {
   std::uint64_t rows = 0;
-  for (const auto& [lender, account] : accounts) rows += account.contents.rows();
-  // Checking takes as long as building, so a large store has a second thread do it.
-  auto checked = std::async(rows > marks_per_maintenance ? std::launch::async : std::launch::deferred,
-                            [&] { check_digests(*store.read(), accounts); });
-  const auto snapshot = store.read();
-  std::vector<Mark> marks;
-  for (std::size_t shard = 0; shard < merged_.shard_count(); ++shard) {
-    marks.clear();
-    for (const auto& [lender, account] : accounts) {
-      const std::size_t first = marks.size();
-      append_marks(*snapshot, lender, shard, marks);
-      if (marks.size() == first) continue;
-      ShardedFilter& filter = by_lender_.try_emplace(lender, shard_bits_, lender_rate).first->second;
-      filter.rebuild(shard, std::span{marks}.subspan(first));
-    }
-    if (!marks.empty()) merged_.rebuild(shard, marks);
+  for (const auto& [lender, account] : accounts) {
+    rows += account.contents.rows();
+    if (account.contents.rows() > 0) by_lender_.try_emplace(lender, shard_bits_, lender_rate);
   }
-  checked.get();
+
+  std::atomic<std::size_t> next_shard = 0;
+  std::mutex installing;
+  std::map<MemberId, Contents> found;
+  const auto load_shards = [&] {
+    const auto snapshot = store.read();
+    std::vector<Mark> marks;
+    const auto install = [&](ShardedFilter& filter, std::size_t shard, std::size_t first) {
+      ShardedFilter::Shard built = filter.build(std::span{marks}.subspan(first));
+      const std::lock_guard lock{installing};
+      filter.install(shard, std::move(built));
+    };
+    for (std::size_t shard = 0; (shard = next_shard++) < merged_.shard_count(); marks.clear()) {
+      for (const auto& [lender, account] : accounts) {
+        const std::size_t first = marks.size();
+        Contents contents;
+        snapshot->scan(table::listings(lender), merged_.first_mark_of(shard), merged_.last_mark_of(shard),
+                       [&](Mark mark, ByteView row) {
+                         marks.push_back(mark);
+                         contents.add(mark, row);
+                         return true;
+                       });
+        if (marks.size() == first) continue;
+        if (by_lender_.contains(lender)) install(by_lender_.at(lender), shard, first);
+        const std::lock_guard lock{installing};
+        found[lender] += contents;
+      }
+      if (!marks.empty()) install(merged_, shard, 0);
+    }
+  };
+  const std::uint64_t threads = std::min<std::uint64_t>(rows / marks_per_maintenance + 1,
+                                                        std::min(std::thread::hardware_concurrency(), 16U));
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < threads) helpers.push_back(std::async(std::launch::async, load_shards));
+  load_shards();
+  for (auto& helper : helpers) helper.get();
+
+  for (const auto& [lender, account] : accounts) {
+    if (found[lender] != account.contents) {
+      throw_damaged(fmt::format("the listings of member {} do not match their digest", lender));
+    }
+  }
 }
 
 bool Filters::count_in(MemberId lender, std::span<const Mark> marks) {
@@ -96,7 +114,7 @@ bool Filters::maintain(const Store& store) {
       if (!snapshot) snapshot = store.read();
       marks.clear();
       gather(shard);
-      filter.rebuild(shard, marks);
+      filter.install(shard, filter.build(marks));
       work += marks.size();
     }
   };

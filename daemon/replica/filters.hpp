@@ -15,8 +15,8 @@ class Filters {
  public:
   explicit Filters(unsigned shard_bits);
 
-  /// Builds the filters from the tables, checking each against its account on the way. Throws Error
-  /// `store_damaged`: a node that has lost a row must not say `clear`.
+  /// Builds the filters from the tables, on several threads if they are large, checking each table against
+  /// its account on the way. Throws Error `store_damaged`: a node that has lost a row must not say `clear`.
   void load(const Store& store, const std::map<MemberId, Account>& accounts);
 
   /// Returns true if the lender had no filter until now.

@@ -1,8 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+
+#include "keys/error.hpp"
 
 namespace soden {
+
+/// How many listings a part of a checkpoint has, if they fit an update.
+inline constexpr std::size_t usual_rows_per_part = 1 << 17;
 
 /// What one member may make this node hold or do. A feed past a limit stalls, with a warning, and harms no
 /// other; nothing is dropped.
@@ -13,6 +19,10 @@ struct Limits {
 
   /// An honest feed holds its list at most three times over, counting a checkpoint under way.
   [[nodiscard]] std::uint64_t feed_bytes() const { return listings * 48 + (64 << 20); }
+  [[nodiscard]] Error too_many_listings() const {
+    return {"limit_exceeded", "the list would pass the limit of " + std::to_string(listings) + " listings",
+            "if that is expected, raise `limits.listings` in soden.toml at every member"};
+  }
 };
 
 }  // namespace soden

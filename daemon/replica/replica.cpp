@@ -138,11 +138,8 @@ bool Replica::maintain() {
 
 void Replica::check_limits(const Account& before, const Account& after) const {
   const Limits& limits = options_.limits;
-  if (after.contents.rows() > std::max(limits.listings, before.contents.rows())) {
-    throw Error{"limit_exceeded",
-                fmt::format("the list would pass the limit of {} listings", limits.listings),
-                "raise `limits.listings` in soden.toml if that is expected"};
-  }
+  if (after.contents.rows() > std::max(limits.listings, before.contents.rows()))
+    throw limits.too_many_listings();
   if (after.log.bytes > std::max(limits.feed_bytes(), before.log.bytes)) {
     throw Error{"limit_exceeded",
                 fmt::format("the feed would pass the limit of {} bytes", limits.feed_bytes()),

@@ -15,10 +15,11 @@ std::uint64_t capacity_for(std::uint64_t marks) { return least_capacity + marks 
 }  // namespace
 
 ShardedFilter::ShardedFilter(unsigned shard_bits, double false_positive_rate)
-    : false_positive_rate_{false_positive_rate},
+    : bits_{static_cast<int>(shard_bits)},
+      false_positive_rate_{false_positive_rate},
       loads_(std::size_t{1} << shard_bits, Load{.capacity = least_capacity}) {
   auto shards = std::make_shared<Shards>();
-  shards->bits_ = static_cast<int>(shard_bits);
+  shards->bits_ = bits_;
   const filter::Geometry geometry = filter::geometry_for(least_capacity, false_positive_rate);
   std::generate_n(std::back_inserter(shards->filters_), loads_.size(),
                   [&] { return std::make_shared<filter::Mcbf>(geometry); });
@@ -52,10 +53,10 @@ void ShardedFilter::remove(std::span<const Mark> marks) {
   });
 }
 
-Mark ShardedFilter::first_mark_of(std::size_t shard) const { return std::rotr(Mark{shard}, shards_->bits_); }
+Mark ShardedFilter::first_mark_of(std::size_t shard) const { return std::rotr(Mark{shard}, bits_); }
 
 Mark ShardedFilter::last_mark_of(std::size_t shard) const {
-  return first_mark_of(shard) | last_mark >> shards_->bits_;
+  return first_mark_of(shard) | last_mark >> bits_;
 }
 
 std::vector<std::size_t> ShardedFilter::shards_to_rebuild() const {
@@ -72,14 +73,20 @@ void ShardedFilter::mark_stale() {
   for (Load& load : loads_) load.stale = true;
 }
 
-void ShardedFilter::rebuild(std::size_t shard, std::span<const Mark> marks) {
-  const std::uint64_t capacity = capacity_for(marks.size());
+ShardedFilter::Shard ShardedFilter::build(std::span<const Mark> marks) const {
+  std::vector<std::uint64_t> within(marks.size());
+  std::ranges::transform(marks, within.begin(), [&](Mark mark) { return std::rotl(mark, bits_); });
+  auto filter =
+      std::make_shared<filter::Mcbf>(filter::geometry_for(capacity_for(marks.size()), false_positive_rate_));
+  filter->add(within);
+  return {std::move(filter), marks.size()};
+}
+
+void ShardedFilter::install(std::size_t index, Shard shard) {
   auto next = std::make_shared<Shards>(*shards_);
-  next->filters_[shard] =
-      std::make_shared<filter::Mcbf>(filter::geometry_for(capacity, false_positive_rate_));
+  next->filters_[index] = std::move(shard.filter);
   shards_ = std::move(next);
-  loads_[shard] = {.capacity = capacity};
-  add(marks);
+  loads_[index] = {shard.marks, capacity_for(shard.marks)};
 }
 
 std::uint64_t ShardedFilter::memory_bytes() const {

@@ -39,7 +39,7 @@ class ShardedFilter {
 
   ShardedFilter(unsigned shard_bits, double false_positive_rate);
 
-  /// Changes after each `rebuild`.
+  /// Changes after each `install`.
   [[nodiscard]] const std::shared_ptr<const Shards>& shards() const { return shards_; }
 
   void add(std::span<const Mark> marks);
@@ -52,8 +52,13 @@ class ShardedFilter {
   [[nodiscard]] std::vector<std::size_t> shards_to_rebuild() const;
   /// Notes that marks have left without being counted out.
   void mark_stale();
-  /// Replaces a shard by one that holds exactly `marks`, with room to grow.
-  void rebuild(std::size_t shard, std::span<const Mark> marks);
+  struct Shard {
+    std::shared_ptr<filter::Mcbf> filter;
+    std::uint64_t marks = 0;
+  };
+  /// A shard that holds exactly `marks`, with room to grow. Any thread may call it.
+  [[nodiscard]] Shard build(std::span<const Mark> marks) const;
+  void install(std::size_t index, Shard shard);
 
   [[nodiscard]] std::uint64_t memory_bytes() const;
 
@@ -67,6 +72,7 @@ class ShardedFilter {
   template <class Count>
   void for_each_run(std::span<const Mark> marks, const Count& count);
 
+  int bits_;
   double false_positive_rate_;
   std::shared_ptr<const Shards> shards_;
   std::vector<Load> loads_;

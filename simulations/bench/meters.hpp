@@ -14,7 +14,7 @@
 
 #include <sys/types.h>
 
-#include "daemon/node/descriptor.hpp"
+#include "keys/descriptor.hpp"
 
 namespace soden::bench {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "daemon/node/descriptor.hpp"
+#include "keys/descriptor.hpp"
 
 namespace soden::chaos {
 

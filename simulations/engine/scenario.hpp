@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "daemon/node/answer.hpp"
+#include "daemon/replica/limits.hpp"
 #include "net/context.hpp"
 
 namespace soden::sim {
@@ -122,7 +123,7 @@ struct Scenario {
   GossipOptions tuning;
   Freshness freshness;
   /// Fuzzing makes it small, so that short lists have checkpoints of many parts.
-  std::size_t rows_per_part = 1 << 17;
+  std::size_t rows_per_part = usual_rows_per_part;
 
   Workload workload;
   std::vector<Fault> faults;

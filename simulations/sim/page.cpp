@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "daemon/node/descriptor.hpp"
+#include "keys/descriptor.hpp"
 #include "keys/error.hpp"
 
 namespace soden::sim {

@@ -9,7 +9,7 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
-#include "daemon/node/descriptor.hpp"
+#include "keys/descriptor.hpp"
 #include "keys/error.hpp"
 #include "simulations/sim/words.hpp"
 

@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-#include "daemon/node/descriptor.hpp"
+#include "keys/descriptor.hpp"
 #include "keys/keyring.hpp"
 #include "net/messages.hpp"
 #include "net/tls.hpp"

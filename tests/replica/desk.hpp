@@ -34,7 +34,8 @@ class Desk final : private TimeSource, private Wire {
       : store{founded(std::move(disk), assembly.roster)},
         replica{*store, assembly[id], *this, {limits}},
         context_{assembly[id], *this, assembly.random, *this, replica, {}, {}, assembly.random.next(), id},
-        publisher{replica, context_, 1 << 17, [this](const Update& update) { outbox.push_back(update); }} {}
+        publisher{replica, context_, usual_rows_per_part,
+                  [this](const Update& update) { outbox.push_back(update); }} {}
 
   Tally edit(Intent intent, const std::vector<Request>& requests) {
     Batch batch{replica.finder().view()->markers};
