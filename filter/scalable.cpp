@@ -184,7 +184,7 @@ void ScalableFilter::add(std::span<const std::uint64_t> marks) {
     for (const Layer& layer : std::span{layers_}.first(layers_.size() - (full ? 0 : 1))) group.search(layer);
     if (full) {
       if (group.is_found(0)) continue;
-      append_layer(layers_.back().rank + 1);
+      append_layer(std::min(layers_.back().rank, UINT64_MAX - 1) + 1);
       capacity = growth_.capacity(layers_.back().rank);
     }
     Layer& newest = layers_.back();

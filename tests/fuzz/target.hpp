@@ -26,11 +26,12 @@ struct Target {
 [[nodiscard]] std::vector<Target> signed_targets();
 [[nodiscard]] std::vector<Target> text_targets();
 [[nodiscard]] std::vector<Target> file_targets();
+[[nodiscard]] std::vector<Target> filter_targets();
 
 [[nodiscard]] inline std::vector<Target> all_targets() {
   std::vector<Target> all;
-  for (const auto& some :
-       {peer_targets(), update_targets(), signed_targets(), text_targets(), file_targets()}) {
+  for (const auto& some : {peer_targets(), update_targets(), signed_targets(), text_targets(), file_targets(),
+                           filter_targets()}) {
     all.insert(all.end(), some.begin(), some.end());
   }
   return all;
