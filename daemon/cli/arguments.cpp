@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "daemon/cli/commands.hpp"
+#include "daemon/cli/filter/commands.hpp"
 #include "daemon/cli/syntax.hpp"
 #include "keys/error.hpp"
 
@@ -126,6 +127,7 @@ void parse_arguments(int argc, char** argv, Arguments& arguments) {
   declare_lists({app, arguments, "Lists"});
   declare_setup({app, arguments, "Setting up"});
   declare_operations({app, arguments, "Operating"});
+  declare_filter({app, arguments, "Filters"});
 
   const auto refuse = [&](const std::string& cause) {
     throw Error{"usage", cause, "see `" + command_reached(app) + " --help`"};

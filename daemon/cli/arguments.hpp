@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "daemon/cli/filter/arguments.hpp"
 #include "daemon/identifiers/identifier.hpp"
 
 namespace soden {
@@ -35,6 +36,8 @@ struct Arguments {
   unsigned nodes = 5;
   unsigned base_port = 7400;
   std::string log_level = "info";
+
+  FilterArguments filter;
 
   [[nodiscard]] bool has(const std::string& option) const { return forwarded.contains(option); }
 };

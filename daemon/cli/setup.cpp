@@ -7,6 +7,7 @@
 #include "daemon/node/backup.hpp"
 #include "daemon/node/folder.hpp"
 #include "daemon/replica/layout.hpp"
+#include "filter/file.hpp"
 #include "keys/key_file.hpp"
 #include "net/messages.hpp"
 
@@ -100,11 +101,9 @@ int normalize(const Arguments& arguments) {
 }
 
 int version(const Arguments& arguments) {
-  const Json formats{{"wire", wire_format},
-                     {"store", store_format},
-                     {"roster", roster_format},
-                     {"backup", backup_format},
-                     {"identifiers", canonical_version}};
+  const Json formats{{"wire", wire_format},           {"store", store_format},
+                     {"roster", roster_format},       {"backup", backup_format},
+                     {"filter", filter::file_format}, {"identifiers", canonical_version}};
   Json named = Json::array();
   for (const auto& format : formats.items()) named.push_back(format.key() + ' ' + dump(format.value()));
   print_result(arguments, {{"version", SODEN_VERSION}, {"formats", formats}},

@@ -33,6 +33,16 @@ class Syntax {
                  const std::string& help) {
     return each(name, type, help, [&value](const std::string& given) { value = given; });
   }
+  /// An option that may repeat, with one value each time.
+  Syntax& repeated(const std::string& name, const std::string& type, std::vector<std::string>& values,
+                   const std::string& help) {
+    return each(name, type, help, [&values](const std::string& given) { values.push_back(given); })
+        .repeatable();
+  }
+  Syntax& flag(const std::string& name, bool& value, const std::string& help) {
+    last_ = app_.add_flag(name, value, help);
+    return *this;
+  }
   Syntax& required() {
     last_->required();
     return *this;

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "daemon/cli/filter/arguments.hpp"
+#include "filter/basket.hpp"
+
+namespace soden::filter_command {
+
+/// What may follow the basket's name on a line.
+inline constexpr std::string_view basket_separators = ",;\t";
+
+/// UTF-8 text without the space and invisible marks round it, in Unicode's composed form, NFC. Filter files
+/// hold hashes of this, so it must not change. The result views `text` or `scratch`.
+[[nodiscard]] std::string_view canonical_entry(std::string_view text, std::string& scratch);
+
+/// A run of entries, so that their cache misses can overlap.
+struct EntryBatch {
+  static constexpr std::size_t max_size = 4096;
+
+  std::vector<std::uint64_t> marks;
+  /// For each mark, if the lines name baskets.
+  std::vector<std::size_t> baskets;
+  /// If asked for, each mark's line as it was given, and then a line feed.
+  std::string lines;
+};
+
+struct EntryFormat {
+  filter::Key key;
+  /// If there are any, each line starts with the name of one.
+  std::span<const filter::Basket> baskets;
+  bool keep_lines = false;
+};
+
+/// Reads the lines that the options name, skipping blank ones, and returns how many entries they gave. Throws
+/// Error, naming the file and the line.
+std::uint64_t read_entries(const FilterArguments& options, const EntryFormat& format,
+                           const std::function<void(const EntryBatch&)>& take);
+
+/// All of their marks.
+[[nodiscard]] std::vector<std::uint64_t> read_marks(const FilterArguments& options, filter::Key key);
+
+}  // namespace soden::filter_command

@@ -1,0 +1,101 @@
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "daemon/cli/console.hpp"
+#include "daemon/cli/filter/commands.hpp"
+#include "daemon/cli/filter/entries.hpp"
+#include "daemon/cli/filter/files.hpp"
+
+namespace soden::filter_command {
+namespace {
+
+void answer_batch(const filter::AnyFilter& any, const EntryBatch& batch, std::span<bool> answers) {
+  std::visit(
+      [&]<typename Filter>(const Filter& one) {
+        if constexpr (std::is_same_v<Filter, filter::CombinedFilter>) {
+          throw unsupported("look for lines in", any, "use the library, which takes records");
+        } else if constexpr (std::is_same_v<Filter, filter::BasketFilter>) {
+          for (std::size_t i = 0; i < answers.size(); ++i)
+            answers[i] = one.may_contain(batch.baskets[i], batch.marks[i]);
+        } else if constexpr (requires { unwrapped(one).may_contain(batch.marks, answers); }) {
+          unwrapped(one).may_contain(batch.marks, answers);
+        } else {
+          for (std::size_t i = 0; i < answers.size(); ++i) answers[i] = one.may_contain(batch.marks[i]);
+        }
+      },
+      any);
+}
+
+/// Prints the chosen lines as they come, since there may be a billion, and then the counts.
+class QueryOutput {
+ public:
+  explicit QueryOutput(const Arguments& arguments) : arguments_{arguments} {}
+
+  void take(std::string_view lines, std::span<const bool> answers) {
+    queried_ += answers.size();
+    found_ += std::ranges::count(answers, true);
+    if (arguments_.filter.count) return;
+    std::string text;
+    for (const bool answer : answers) {
+      const std::string_view line = lines.substr(0, lines.find('\n'));
+      lines.remove_prefix(line.size() + 1);
+      if (answer == arguments_.filter.absent) continue;
+      if (arguments_.json) {
+        text += std::exchange(started_, true) ? "," : json_start;
+        text += dump(line);
+      } else {
+        text.append(line) += '\n';
+      }
+    }
+    // A pipe gets the lines as they were, but they must not be able to drive a terminal.
+    if (terminal_)
+      std::ranges::replace_if(
+          text, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; }, '?');
+    print(text);
+  }
+
+  void finish() const {
+    const std::uint64_t absent = queried_ - found_;
+    const Json counts{{"queried", queried_}, {"found", found_}, {"absent", absent}};
+    if (arguments_.filter.count) {
+      print_result(arguments_, counts, std::to_string(arguments_.filter.absent ? absent : found_));
+    } else if (arguments_.json) {
+      print(fmt::format("{}],{}\n", started_ ? "" : json_start, dump(counts).substr(1)));
+    }
+  }
+
+ private:
+  static constexpr const char* json_start = R"({"lines":[)";
+
+  const Arguments& arguments_;
+  bool terminal_ = ::isatty(STDOUT_FILENO) != 0;
+  bool started_ = false;
+  std::uint64_t queried_ = 0;
+  std::uint64_t found_ = 0;
+};
+
+}  // namespace
+
+int query(const Arguments& arguments) {
+  const FilterArguments& options = arguments.filter;
+  const filter::AnyFilter any =
+      filter::open(options.path, options.no_verify ? filter::Verify::header : filter::Verify::everything);
+  EntryFormat format{std::visit([](const auto& one) { return one.key(); }, any), {}, !options.count};
+  if (const auto* with_baskets = std::get_if<filter::BasketFilter>(&any))
+    format.baskets = with_baskets->baskets();
+
+  QueryOutput output{arguments};
+  std::array<bool, EntryBatch::max_size> room{};
+  read_entries(options, format, [&](const EntryBatch& batch) {
+    const auto answers = std::span{room}.first(batch.marks.size());
+    answer_batch(any, batch, answers);
+    output.take(batch.lines, answers);
+  });
+  output.finish();
+  return 0;
+}
+
+}  // namespace soden::filter_command
