@@ -64,6 +64,8 @@ BOOST_AUTO_TEST_CASE(a_list_gives_the_same_filter_however_it_was_saved) {
     build(b, {}, saved);
     BOOST_TEST((read_file(b) == read_file(a)), saved);
   }
+  build(out, {}, "Van\u00a0An");
+  BOOST_TEST(found(out, "Van An") == 1);
   build(b, {"--encoding", "windows-1258"}, "ada\nl\xea\n");
   BOOST_TEST((read_file(b) == read_file(a)));
 }
@@ -108,6 +110,8 @@ BOOST_AUTO_TEST_CASE(costs_make_a_basket_filter_whose_dear_basket_errs_less) {
   const int cheap = found(a, users(20'000, 70'000, "late,"));
   BOOST_TEST(100 * dear + cheap < 101 * 1'000 / 4);  // A plain filter errs 1,000 times in each.
   BOOST_TEST(has(refusal({"query", a}, "late,x\nada\n"), "line 2 is not a known basket"));
+  BOOST_TEST(has(refusal({"add", a}, "late,ben,2024\n"), "line 1 is not a known basket"));
+  BOOST_TEST(found(a, "\"fraud\",\"ada\"\n,,\nfraud;ada;;\n") == 2);
 }
 
 BOOST_AUTO_TEST_CASE(a_filter_past_its_size_warns_and_loses_nothing) {

@@ -61,12 +61,13 @@ BOOST_AUTO_TEST_CASE(arguments_the_wrong_way_round_destroy_nothing) {
   BOOST_TEST(read_file(b) == "ben\n");
 }
 
-BOOST_AUTO_TEST_CASE(a_bad_line_or_a_full_disk_leaves_the_filter_as_it_was) {
+BOOST_AUTO_TEST_CASE(a_bad_line_an_empty_export_or_a_full_disk_leaves_the_filter_as_it_was) {
   build(a, {}, "ada");
   const std::string before = read_file(a);
   BOOST_TEST(has(refusal({"add", a}, users(0, 10'000) + "l\xea\n"), "standard input: line 10001"));
   BOOST_TEST(refusal({"build", "-o", a}, std::string(2 << 20, 'x')).starts_with("too_large"));
   BOOST_TEST(has(refusal({"add", a}, "\x1f\x8b\x08"), "compressed"));
+  BOOST_TEST(refusal({"build", "-o", a}, "\n").starts_with("empty_input"));
   const Outcome full = run_program({"prlimit", "--fsize=4096", soden_program(), "filter", "add", a}, "ben");
   BOOST_TEST((full.exit_code == 2 && has(full.err, "cannot write " + a)), full.err);
   BOOST_TEST((read_file(a) == before));

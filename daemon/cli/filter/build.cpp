@@ -111,6 +111,11 @@ int plan(const Arguments& arguments) {
 int build(const Arguments& arguments) {
   const FilterWriter writer{arguments.filter.out};
   const Built built = built_as_asked(arguments.filter);
+  if (built.read == 0 && writer.replaces() && !arguments.yes) {
+    throw Error{"empty_input",
+                fmt::format("there are no entries, so {} was left as it is", arguments.filter.out),
+                "check the export, or pass --yes to empty the filter"};
+  }
   writer.save(built.filter);
   report_saved(arguments, built.filter, arguments.filter.out, "Read " + entries_text(built.read),
                {{"read", built.read}});

@@ -20,6 +20,12 @@ bool is_padding(char16_t c) {
   return u_isUWhiteSpace(c) != 0 || c == u'\u200b' || c == u'\u200e' || c == u'\u200f' || c == u'\ufeff';
 }
 
+std::string_view unquoted(std::string_view cell) {
+  cell = trimmed(cell);
+  return cell.size() >= 2 && cell.front() == '"' && cell.back() == '"' ? cell.substr(1, cell.size() - 2)
+                                                                       : cell;
+}
+
 class EntryReader {
  public:
   EntryReader(const EntryFormat& format, const std::function<void(const EntryBatch&)>& take)
@@ -83,9 +89,14 @@ class EntryReader {
     if (!format_.baskets.empty()) {
       const std::size_t end = line.find_first_of(basket_separators);
       if (end == std::string_view::npos) return false;
-      const auto basket = std::ranges::find(format_.baskets, canonical_entry(line.substr(0, end), scratch_),
-                                            &filter::Basket::name);
-      entry = canonical_entry(line.substr(end + 1), scratch_);
+      // Spreadsheets pad rows with empty cells. A third that is not empty would be hashed with the entry.
+      std::string_view rest = line.substr(end + 1);
+      while (rest.ends_with(line[end])) rest.remove_suffix(1);
+      if (end == 0 && rest.empty()) return true;
+      if (contains(rest, line[end])) return false;
+      const auto basket = std::ranges::find(
+          format_.baskets, canonical_entry(unquoted(line.substr(0, end)), scratch_), &filter::Basket::name);
+      entry = canonical_entry(unquoted(rest), scratch_);
       if (basket == format_.baskets.end() || entry.empty()) return false;
       batch_.baskets.push_back(basket - format_.baskets.begin());
     }
@@ -98,8 +109,9 @@ class EntryReader {
   [[nodiscard]] Error no_basket(const std::string& place) const {
     Json names = Json::array();
     for (const filter::Basket& basket : format_.baskets) names.push_back(basket.name);
-    return {"invalid_file", place + " is not a known basket and an entry",
-            "write BASKET,ENTRY, where BASKET is one of " + joined(names)};
+    return {"invalid_file", place + " is not a known basket and one entry",
+            "write BASKET,ENTRY, with a tab for the comma if the entry has commas, where BASKET is one of " +
+                joined(names)};
   }
 
   void flush() {
@@ -127,8 +139,11 @@ std::string_view canonical_entry(std::string_view text, std::string& scratch) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::Normalizer2* composer = icu::Normalizer2::getNFCInstance(status);
   if (U_FAILURE(status) != 0) throw std::runtime_error{u_errorName(status)};
-  const icu::UnicodeString composed = composer->normalize(icu::UnicodeString::fromUTF8(text), status);
+  icu::UnicodeString composed = composer->normalize(icu::UnicodeString::fromUTF8(text), status);
   if (U_FAILURE(status) != 0) throw std::runtime_error{u_errorName(status)};
+  for (std::int32_t i = 0; i < composed.length(); ++i) {
+    if (u_charType(composed[i]) == U_SPACE_SEPARATOR) composed.setCharAt(i, u' ');
+  }
   std::int32_t start = 0;
   std::int32_t end = composed.length();
   while (start < end && is_padding(composed[start])) ++start;

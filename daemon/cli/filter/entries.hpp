@@ -15,8 +15,9 @@ namespace soden::filter_command {
 /// What may follow the basket's name on a line.
 inline constexpr std::string_view basket_separators = ",;\t";
 
-/// UTF-8 text without the space and invisible marks round it, in Unicode's composed form, NFC. Filter files
-/// hold hashes of this, so it must not change. The result views `text` or `scratch`.
+/// UTF-8 text in Unicode's composed form, NFC, with every kind of space as a plain one, and without the space
+/// and invisible marks round it. Filter files hold hashes of this, so it must not change. The result views
+/// `text` or `scratch`.
 [[nodiscard]] std::string_view canonical_entry(std::string_view text, std::string& scratch);
 
 /// A run of entries, so that their cache misses can overlap.

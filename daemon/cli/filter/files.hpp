@@ -16,6 +16,7 @@ class FilterWriter {
   /// of the hand must not destroy.
   explicit FilterWriter(std::string path);
 
+  [[nodiscard]] bool replaces() const { return static_cast<bool>(locked_); }
   /// Ctrl-C waits until it is done, and so leaves no partial file.
   void save(const filter::AnyFilter& filter) const;
 
