@@ -37,4 +37,5 @@ install(TARGETS soden_filter EXPORT soden ARCHIVE COMPONENT filter)
 install(EXPORT soden NAMESPACE soden:: FILE sodenConfig.cmake DESTINATION ${package_folder} COMPONENT filter)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/sodenConfigVersion.cmake DESTINATION ${package_folder} COMPONENT filter)
 install(DIRECTORY ./ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/soden/filter COMPONENT filter
-        FILES_MATCHING PATTERN *.hpp PATTERN bit_stream.hpp EXCLUDE PATTERN container.hpp EXCLUDE)
+        FILES_MATCHING PATTERN *.hpp PATTERN bit_stream.hpp EXCLUDE PATTERN container.hpp EXCLUDE
+                       PATTERN sieve.hpp EXCLUDE)

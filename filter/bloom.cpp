@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cassert>
-#include <numeric>
+
+#include "filter/sieve.hpp"
 
 namespace soden::filter {
 namespace {
@@ -44,25 +45,10 @@ void BloomFilter::add(std::span<const std::uint64_t> marks) noexcept {
 void BloomFilter::may_contain(std::span<const std::uint64_t> marks, std::span<bool> answers) const noexcept {
   assert(marks.size() == answers.size());
   std::ranges::fill(answers, false);
-  // One hash at a time for a group of marks, of which each round drops about half of those that are absent.
-  std::array<std::size_t, positions_in_flight> alive{};
-  std::array<std::uint64_t, positions_in_flight> positions{};
-  for (std::size_t start = 0; start < marks.size(); start += alive.size()) {
-    std::size_t left = std::min(alive.size(), marks.size() - start);
-    std::iota(alive.begin(), alive.end(), start);
-    for (unsigned hash = 0; hash < shape_.hashes; ++hash) {
-      for (std::size_t i = 0; i < left; ++i) {
-        positions[i] = shape_.position(marks[alive[i]], hash);
-        __builtin_prefetch(&words_[positions[i] / 64]);
-      }
-      std::size_t kept = 0;
-      for (std::size_t i = 0; i < left; ++i) {
-        alive[kept] = alive[i];
-        kept += (words_[positions[i] / 64] >> (positions[i] % 64)) & 1;
-      }
-      left = kept;
-    }
-    for (const std::size_t found : std::span{alive}.first(left)) answers[found] = true;
+  const Shape shape = shape_;
+  for (std::size_t start = 0; start < marks.size(); start += sieve_size) {
+    sieve(words_, shape.hashes, answers.subspan(start, std::min(sieve_size, marks.size() - start)),
+          [&](std::size_t i, unsigned hash) { return shape.position(marks[start + i], hash); });
   }
 }
 

@@ -1,7 +1,6 @@
 #include "filter/estimate.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -9,6 +8,13 @@
 
 namespace soden::filter {
 namespace {
+
+/// Unless the whole build targets a newer processor, std::popcount is a call, and several times slower.
+std::uint64_t ones_in(std::uint64_t word) {
+  word -= (word >> 1) & 0x5555555555555555;
+  word = (word & 0x3333333333333333) + ((word >> 2) & 0x3333333333333333);
+  return (((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101) >> 56;
+}
 
 /// Which positions of an array are in use.
 template <typename WordAt>
@@ -19,7 +25,7 @@ struct Occupancy {
 
   [[nodiscard]] double fill() const {
     std::uint64_t used = 0;
-    for (std::size_t i = 0; i < words_for(positions); ++i) used += std::popcount(word(i));
+    for (std::size_t i = 0; i < words_for(positions); ++i) used += ones_in(word(i));
     return std::min(static_cast<double>(used) / static_cast<double>(positions), 1.0);
   }
   /// Inverts fill = 1 - exp(-kn/m).

@@ -9,6 +9,26 @@ namespace {
 
 std::vector<std::uint64_t> listed(const Words& words) { return {words.view().begin(), words.view().end()}; }
 
+/// Marks are evenly spread, so a mark's value says about where it lies. A few such guesses miss the cache far
+/// less than halving does, and halving then finishes, however the marks lie.
+bool holds(std::span<const std::uint64_t> marks, std::uint64_t mark) {
+  const std::uint64_t size = marks.size();
+  std::size_t low = 0;
+  std::size_t high = size;
+  std::size_t at = below(mark, size);
+  for (int guesses = 0; guesses < 8 && low < high; ++guesses) {
+    if (marks[at] == mark) return true;
+    if (marks[at] < mark) {
+      low = at + 1;
+      at = std::min(low + below(mark - marks[at], size), high - 1);
+    } else {
+      high = at;
+      at -= std::min(below(marks[at] - mark, size) + 1, at - low);
+    }
+  }
+  return std::ranges::binary_search(marks.subspan(low, high - low), mark);
+}
+
 }  // namespace
 
 RemovableFilter::RemovableFilter(double target_rate, std::uint64_t capacity, Key key)
@@ -20,7 +40,7 @@ RemovableFilter::RemovableFilter(double target_rate, Mcbf front, Words marks)
 }
 
 bool RemovableFilter::may_contain(std::uint64_t mark) const noexcept {
-  return front_.may_contain(mark) && std::ranges::binary_search(marks_.view(), mark);
+  return front_.may_contain(mark) && holds(marks_.view(), mark);
 }
 
 std::vector<std::uint64_t> RemovableFilter::sift(std::vector<std::uint64_t> marks, bool in) const {

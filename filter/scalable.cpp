@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "filter/shape.hpp"
+#include "filter/sieve.hpp"
 #include "filter/sizing.hpp"
 
 namespace soden::filter {
@@ -120,37 +121,28 @@ void require_same(const Growth& first, const Growth& second) {
   if (first != second) throw Mismatch{"the filters differ in how they grow"};
 }
 
-/// A few marks that go through the layers together, so that their cache misses overlap.
+/// The first few of `marks`, which go through the layers together so that their cache misses overlap.
 struct ScalableFilter::Group {
-  static constexpr std::size_t max_size = 32;
-
-  // `products` is left unset: clearing it would cost more than a query does.
+  // `products` is left unset: clearing it would cost more than adding one mark does.
   Group(const ScalableFilter& filter, std::span<const std::uint64_t> marks)
-      : size{std::min(marks.size(), max_size)}, hashes{filter.growth_.hashes} {
+      : hashes{filter.growth_.hashes}, size{std::min({marks.size(), sieve_size, max_products / hashes})} {
     for (std::size_t i = 0; i < size; ++i) filter.h3_.hash(marks[i], of(i));
   }
 
   std::span<std::uint64_t> of(std::size_t i) { return std::span{products}.subspan(i * hashes, hashes); }
-  [[nodiscard]] bool is_found(std::size_t i) const { return ((found >> i) & 1) != 0; }
 
-  /// One hash at a time, of which each drops about half of the marks that are absent.
   void search(const Layer& layer) {
-    std::uint64_t alive = (bit_of(size) - 1) & ~found;
-    for (std::size_t hash = 0; hash < hashes && alive != 0; ++hash) {
-      std::uint64_t kept = 0;
-      for (; alive != 0; alive &= alive - 1) {
-        const int i = std::countr_zero(alive);
-        kept |= std::uint64_t{has_bit(layer, products[i * hashes + hash])} << i;
-      }
-      alive = kept;
-    }
-    found |= alive;
+    const std::uint64_t rows = 64 * layer.words.size() - 1;
+    sieve(layer.words, hashes, std::span{found}.first(size),
+          [&](std::size_t i, unsigned hash) { return products[i * hashes + hash] & rows; });
   }
 
+  static constexpr std::size_t max_products = 4096;
+
+  unsigned hashes;
   std::size_t size;
-  std::size_t hashes;
-  std::uint64_t found = 0;
-  std::array<std::uint64_t, max_size * Shape::max_hashes> products;
+  std::array<bool, sieve_size> found{};
+  std::array<std::uint64_t, max_products> products;
 };
 
 ScalableFilter::ScalableFilter(Growth growth, Key key)
@@ -183,16 +175,21 @@ void ScalableFilter::add(std::span<const std::uint64_t> marks) {
     marks = marks.subspan(group.size);
     for (const Layer& layer : std::span{layers_}.first(layers_.size() - (full ? 0 : 1))) group.search(layer);
     if (full) {
-      if (group.is_found(0)) continue;
+      if (group.found[0]) continue;
       append_layer(std::min(layers_.back().rank, UINT64_MAX - 1) + 1);
       capacity = growth_.capacity(layers_.back().rank);
     }
     Layer& newest = layers_.back();
-    for (const std::uint64_t product : std::span{group.products}.first(group.size * group.hashes)) {
-      __builtin_prefetch(&newest.words[word_in(newest, product)], 1);
-    }
+    const auto prefetch = [&](std::size_t i) __attribute__((always_inline)) {
+      for (const std::uint64_t product : group.of(std::min(i, group.size - 1))) {
+        __builtin_prefetch(&newest.words[word_in(newest, product)], 1);
+      }
+    };
+    constexpr std::size_t marks_ahead = 6;
+    for (std::size_t i = 0; i < std::min(marks_ahead, group.size); ++i) prefetch(i);
     for (std::size_t i = 0; i < group.size; ++i) {
-      if (group.is_found(i)) continue;
+      prefetch(i + marks_ahead);
+      if (group.found[i]) continue;
       std::uint64_t fresh = 0;
       for (const std::uint64_t product : group.of(i)) {
         std::uint64_t& word = newest.words[word_in(newest, product)];
@@ -205,18 +202,20 @@ void ScalableFilter::add(std::span<const std::uint64_t> marks) {
 }
 
 bool ScalableFilter::may_contain(std::uint64_t mark) const noexcept {
-  Group group{*this, {&mark, 1}};
+  std::array<std::uint64_t, Shape::max_hashes> room;
+  const auto products = std::span{room}.first(growth_.hashes);
+  h3_.hash(mark, products);
   return std::any_of(layers_.rbegin(), layers_.rend(),
-                     [&](const Layer& layer) { return claims(layer, group.of(0)); });
+                     [&](const Layer& layer) { return claims(layer, products); });
 }
 
 void ScalableFilter::may_contain(std::span<const std::uint64_t> marks,
                                  std::span<bool> answers) const noexcept {
   assert(marks.size() == answers.size());
-  for (std::size_t start = 0; start < marks.size(); start += Group::max_size) {
+  for (std::size_t start = 0; start < marks.size();) {
     Group group{*this, marks.subspan(start)};
     std::for_each(layers_.rbegin(), layers_.rend(), [&](const Layer& layer) { group.search(layer); });
-    for (std::size_t i = 0; i < group.size; ++i) answers[start + i] = group.is_found(i);
+    for (std::size_t i = 0; i < group.size; ++i) answers[start++] = group.found[i];
   }
 }
 

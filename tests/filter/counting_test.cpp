@@ -1,6 +1,7 @@
 #include "filter/counting.hpp"
 
 #include <bit>
+#include <numeric>
 #include <set>
 #include <tuple>
 
@@ -182,6 +183,19 @@ BOOST_AUTO_TEST_CASE(a_removable_filter_is_a_set_whatever_is_added_or_removed) {
     BOOST_REQUIRE(found_in(filter, universe) == model.size());
   }
   BOOST_CHECK_THROW(filter.merge(RemovableFilter{0.3, 0, {9}}), Mismatch);
+}
+
+BOOST_AUTO_TEST_CASE(a_removable_filter_finds_marks_that_are_not_evenly_spread) {
+  for (const std::uint64_t start : {std::uint64_t{0}, UINT64_MAX / 2, UINT64_MAX - 999}) {
+    Marks all(1'000);
+    std::iota(all.begin(), all.end(), start);
+    Marks some = all;
+    std::erase_if(some, [](std::uint64_t mark) { return mark % 2 == 0; });
+    RemovableFilter filter{0.5};
+    filter.add(some);
+    BOOST_TEST(found_in(filter, some) == 500U);
+    BOOST_TEST(found_in(filter, all) == 500U);
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()
