@@ -1,4 +1,5 @@
 add_subdirectory(engine)
 add_subdirectory(bench)
 add_subdirectory(chaos)
+add_subdirectory(experiments)
 add_subdirectory(sim)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include <fmt/format.h>
 
@@ -51,6 +52,33 @@ Axis Axis::logarithmic(std::string title, double least, double most, const Label
             .is_logarithmic = true};
   for (int i = first; i <= last; ++i) {
     if (last - first <= 10 || i % 3 == 0) axis.ticks.push_back({round_number(i), label(round_number(i))});
+  }
+  return axis;
+}
+
+Axis Axis::fractions(std::string title, double most, const Label& label) {
+  constexpr double scale = 1e6;
+  Axis axis = linear(std::move(title), most * scale, [&](double value) { return label(value / scale); });
+  axis.high /= scale;
+  for (Tick& tick : axis.ticks) tick.value /= scale;
+  return axis;
+}
+
+Axis Axis::decades(std::string title, const std::vector<double>& values, const Label& label) {
+  std::vector<double> positive;
+  std::ranges::copy_if(values, std::back_inserter(positive), [](double value) { return value > 0; });
+  const bool has_zero = positive.size() < values.size();
+  if (positive.empty()) positive.push_back(1);
+  const auto [least, most] = std::ranges::minmax(positive);
+  const int first = static_cast<int>(std::floor(std::log10(least))) - (has_zero ? 1 : 0);
+  const int last = std::max(first + 1, static_cast<int>(std::ceil(std::log10(most))));
+  Axis axis{.title = std::move(title),
+            .low = std::pow(10.0, first),
+            .high = std::pow(10.0, last),
+            .is_logarithmic = true};
+  for (int power = first; power <= last; ++power) {
+    const double value = std::pow(10.0, power);
+    axis.ticks.push_back({value, label(has_zero && power == first ? 0 : value)});
   }
   return axis;
 }

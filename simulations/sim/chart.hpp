@@ -16,6 +16,7 @@ inline constexpr std::string_view orange = "#e69f00";
 inline constexpr std::string_view red = "#d55e00";
 inline constexpr std::string_view purple = "#cc79a7";
 inline constexpr std::string_view grey = "#c5ccd6";
+inline constexpr std::string_view black = "#1c2430";
 }  // namespace colour
 
 struct Axis {
@@ -29,6 +30,10 @@ struct Axis {
   [[nodiscard]] static Axis linear(std::string title, double most, const Label& label);
   /// Between round numbers that enclose `least` and `most`, and are at least 1.
   [[nodiscard]] static Axis logarithmic(std::string title, double least, double most, const Label& label);
+  /// As `linear`, but ticks may be as close as a millionth.
+  [[nodiscard]] static Axis fractions(std::string title, double most, const Label& label);
+  /// Between powers of ten that enclose the positive `values`. If any is zero, a lowest tick stands for it.
+  [[nodiscard]] static Axis decades(std::string title, const std::vector<double>& values, const Label& label);
   /// A slot for each of `count` things, centred on 1, 2 and so on. Many slots get few labels.
   [[nodiscard]] static Axis slots(std::string title, std::size_t count, const Label& label);
 

@@ -8,6 +8,7 @@
 #include <CLI/CLI.hpp>
 
 #include "keys/error.hpp"
+#include "simulations/experiments/experiments.hpp"
 
 namespace soden::sim {
 namespace {
@@ -103,6 +104,28 @@ void declare_compare(CLI::App& app, CommandLine& line) {
   declare_html(compare, line);
 }
 
+void declare_experiments(CLI::App& app, CommandLine& line) {
+  auto& command = declare_command(app, line, "experiments",
+                                  "Measure the published claims about Bloom filters", experiments_command);
+  std::vector<std::string_view> names;
+  std::string list = "Experiments:";
+  for (const experiments::Experiment& experiment : experiments::all_experiments()) {
+    names.push_back(experiment.name);
+    std::string name{experiment.name};
+    name.resize(12, ' ');
+    list.append("\n  ").append(name).append(experiment.title);
+  }
+  command.footer(list);
+  declare(command, "--only", "NAME,...", "Which experiments to run (default: all)",
+          [&line, names](const std::string& text) {
+            for (const std::string& name : comma_separated(text)) line.only.insert(read_choice(name, names));
+          });
+  command.add_flag("--quick", line.quick, "A fiftieth of the size: seconds, and noisier figures");
+  declare_whole(command, "--seed", line.seed, 0, last_seed, "Of the entries and the queries");
+  declare_jobs(command, line);
+  declare_html(command, line);
+}
+
 }  // namespace
 
 void parse_command_line(int argc, char** argv, CommandLine& line) {
@@ -114,7 +137,10 @@ void parse_command_line(int argc, char** argv, CommandLine& line) {
   declare_run(app, line);
   declare_fuzz(app, line);
   declare_compare(app, line);
-  for (CLI::App* command : {&app, app.get_subcommand(0), app.get_subcommand(1), app.get_subcommand(2)}) {
+  declare_experiments(app, line);
+  std::vector<CLI::App*> commands = app.get_subcommands({});
+  commands.push_back(&app);
+  for (CLI::App* command : commands) {
     command->add_flag("--json")->description("Print results and errors as JSON");
   }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,10 @@ struct CommandLine {
   std::vector<std::size_t> sizes{5, 50, 200, 1000};
   std::size_t idle_nodes = 100;
   std::size_t import_size = 4000;
+
+  bool quick = false;
+  /// Indexes into `all_experiments()`. Empty means all.
+  std::set<std::size_t> only;
 };
 
 /// Fills `line`, leaving no command if it has answered `--help` itself. Throws Error `usage`, having first
@@ -39,5 +44,7 @@ void parse_command_line(int argc, char** argv, CommandLine& line);
 int run_command(const CommandLine& line);
 int fuzz_command(const CommandLine& line);
 int compare_command(const CommandLine& line);
+/// Returns 0 even if a published claim does not hold: that is a finding.
+int experiments_command(const CommandLine& line);
 
 }  // namespace soden::sim

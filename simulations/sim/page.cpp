@@ -19,6 +19,7 @@ body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; background: #fff; m
        margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
 h1 { font-size: 1.6rem; margin: 0 }
 h2 { font-size: 1.15rem; margin: 2rem 0 0 }
+h3 { font-size: 1rem; margin: 1.2rem 0 .2rem }
 p, ul { margin: .5rem 0 }
 ul { padding-left: 1.2rem }
 .note { color: #556070; margin-top: .1rem }
@@ -72,6 +73,8 @@ void Page::section(std::string_view heading, std::string_view note) {
   html_ += fmt::format("<h2>{}</h2>\n", escaped(heading));
   paragraph(note, "note");
 }
+
+void Page::subsection(std::string_view heading) { html_ += fmt::format("<h3>{}</h3>\n", escaped(heading)); }
 
 void Page::table(const Table& rows) {
   const bool is_long = rows.size() > 31;

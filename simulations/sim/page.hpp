@@ -21,6 +21,7 @@ class Page {
   void list(const std::vector<std::string>& items);
   /// A heading, and a sentence on how to read what follows.
   void section(std::string_view heading, std::string_view note = {});
+  void subsection(std::string_view heading);
   /// A long one starts folded.
   void table(const Table& rows);
   void add(std::string_view html) { html_ += html; }

@@ -28,8 +28,8 @@ bool fault_takes(const Fault& fault, std::string_view key) {
 }
 
 std::string duration_text(Duration duration) {
-  using Unit = std::pair<Duration, char>;
-  for (const auto& [unit, letter] : {Unit{24h, 'd'}, Unit{1h, 'h'}, Unit{1min, 'm'}}) {
+  using Suffix = std::pair<Duration, char>;
+  for (const auto& [unit, letter] : {Suffix{24h, 'd'}, Suffix{1h, 'h'}, Suffix{1min, 'm'}}) {
     if (duration != 0s && duration % unit == 0s) return fmt::format("{}{}", duration / unit, letter);
   }
   if (duration != 0s && std::chrono::abs(duration) < 1s) return fmt::format("{}ms", duration.count());
