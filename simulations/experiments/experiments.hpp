@@ -29,7 +29,7 @@ struct Experiment {
   std::string_view title;
   /// Whose claim it tests.
   std::string_view source;
-  /// Roughly its seconds at full size, to weigh its progress.
+  /// Its weight in a progress bar.
   unsigned cost;
   Findings (*run)(const Trial&);
 };

@@ -152,8 +152,8 @@ Findings measure_combined(const Trial& trial) {
     combined.add(record);
     roomier.add(record);
   }
-  Claim fewer{"same_filters", "Far fewer false positives than attributes alone", "false positives"};
-  Claim fairly{"same_memory", "The same, in equal memory", "false positives"};
+  Claim fewer{"same_filters", "Far fewer false positives than attributes alone", "as many"};
+  Claim fairly{"same_memory", "The same in equal memory, our stricter test", "as many"};
   Sheet sheet{"known",
               "False positives for records that were never added",
               {{"known", "attributes that are in other records", Unit::count},
@@ -171,10 +171,9 @@ Findings measure_combined(const Trial& trial) {
       if (combined.may_contain_each(record)) ++separate;
       if (roomier.may_contain_each(record)) ++larger;
     }
-    const double rate = share_of(together, queries);
-    sheet.add_row(known, rate, share_of(separate, queries), share_of(larger, queries));
-    fewer.record(rate, 10 * together < separate);
-    fairly.record(rate, 10 * together < larger);
+    sheet.add_row(known, share_of(together, queries), share_of(separate, queries), share_of(larger, queries));
+    fewer.record(share_of(together, separate), 10 * together < separate);
+    fairly.record(share_of(together, larger), 10 * together < larger);
     trial.progress(known + 1, attributes + 1);
   }
   return {

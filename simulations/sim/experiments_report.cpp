@@ -51,7 +51,7 @@ std::string holds_text(const Claim& claim) {
 }
 
 Table claim_table(const Study& study) {
-  Table table{{"Published", "measured", "holds"}};
+  Table table{{"Claim", "measured", "holds"}};
   for (const auto& [experiment, findings] : study.parts) {
     for (const Claim& claim : findings.claims) {
       table.push_back(
@@ -139,10 +139,10 @@ Chart plot_chart(const Sheet& sheet, const Plot& plot) {
   }
   for (std::size_t i = 0; i < measured.size(); ++i) {
     std::vector<Point> points = measured[i].points;
-    if (predicted.empty()) chart.line({}, strong.at(i), points);
     // Side by side within the slot, so that equal figures do not hide each other.
     const double shift = (static_cast<double>(2 * i + 1) - static_cast<double>(measured.size())) / 240;
     for (Point& point : points) point.x += shift * (x.high - x.low);
+    if (predicted.empty()) chart.line({}, strong.at(i), points);
     chart.dots(measured[i].column.heading, strong.at(i), points);
   }
   return chart;
