@@ -148,7 +148,8 @@ BOOST_AUTO_TEST_CASE(a_claim_that_fails_is_shown_on_the_terminal_and_the_page_an
   BOOST_TEST(mentions(page, "<p class=\"bad\">A mergeCBF"));
   BOOST_TEST(mentions(page, "<p class=\"good\">OR is exactly"));
   BOOST_TEST(mentions(page, "aria-label=\"entries lost by entries deleted\""));
-  BOOST_TEST(!mentions(page, "nan"));
+  // A logarithmic axis must find a place for the zeros. A bare "nan" would match Hunan University.
+  for (const char* coordinate : {" nan", ",nan", "-nan"}) BOOST_TEST(!mentions(page, coordinate));
 }
 
 BOOST_AUTO_TEST_CASE(an_unknown_experiment_is_refused_with_the_names_of_the_rest) {
