@@ -70,7 +70,10 @@ std::string size_text(std::uint64_t bytes) {
   if (bytes < 1000) return fmt::format("{} B", bytes);
   auto size = static_cast<double>(bytes) / 1000;
   std::string_view units = "kMGTPE";
-  for (; size >= 999.5; size /= 1000) units.remove_prefix(1);
+  while (size >= 999.5) {
+    size /= 1000;
+    units.remove_prefix(1);
+  }
   return fmt::format("{:.3g} {}B", size, units.front());
 }
 
