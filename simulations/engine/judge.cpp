@@ -5,6 +5,10 @@
 namespace soden::sim {
 namespace {
 
+Roster roster_on(const Host& host) {
+  return host.is_up() ? host.core().replica().roster() : load_roster(host.disk());
+}
+
 constexpr std::string_view phone_prefix = "+849";
 
 std::vector<Person> people_of(std::span<const PersonId> ids) {
@@ -16,7 +20,7 @@ std::vector<Person> people_of(std::span<const PersonId> ids) {
 
 /// Each lender's feed as a disk has it, whether or not its node is up.
 std::map<std::string, Feed> feeds_on(const Host& host) {
-  const Roster roster = host.is_up() ? host.core().replica().roster() : load_roster(host.disk());
+  const Roster roster = roster_on(host);
   std::map<std::string, Feed> feeds;
   host.disk().read()->scan(table::accounts, 0, last_key, [&](std::uint64_t lender, ByteView record) {
     feeds[roster.find(static_cast<MemberId>(lender))->name] = Account::decode(record).feed;
@@ -207,7 +211,13 @@ std::optional<std::string> Judge::missing_write(const Host& host) const {
 void Judge::note_loss(Hosts holders) {
   std::vector<std::map<std::string, Feed>> disks;
   disks.reserve(holders.size());
-  for (const Host* host : holders) disks.push_back(feeds_on(*host));
+  std::size_t versions_kept = 0;
+  for (const Host* host : holders) {
+    disks.push_back(feeds_on(*host));
+    versions_kept = std::max<std::size_t>(versions_kept, roster_on(*host).size());
+  }
+  // Like a write, a roster version is gone once every disk that had it is.
+  chain_.resize(std::min(chain_.size(), versions_kept));
   for (auto& entry : models_) {
     LenderModel& list = entry.second;
     for (Write& write : list.writes()) {

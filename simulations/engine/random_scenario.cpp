@@ -68,10 +68,10 @@ void add_sequels(const Fault& first, Dice& dice, Scenario& scenario) {
   } else if (first.kind >= join && dice.chance(0.5)) {
     // Members lose each other in the middle of a ballot, for long enough that another takes the lead.
     for (std::size_t left = 3 + dice.below(8); left > 0; --left) {
-      scenario.faults.push_back({.at = first.at + dice.up_to(3s),
+      scenario.faults.push_back({.at = first.at + dice.up_to(3000ms),
                                  .kind = dice.pick(std::array{partition, partition, one_way, crash}),
                                  .nodes = {dice.below(scenario.nodes)},
-                                 .lasts = 200ms + dice.up_to(4s)});
+                                 .lasts = 200ms + dice.up_to(4000ms)});
     }
   }
 }
