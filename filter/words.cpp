@@ -12,6 +12,7 @@ namespace {
 
 /// Below this, whole pages would waste too much, and a process may hold only so many mappings.
 constexpr std::size_t min_mapped_bytes = 64 << 10;
+constexpr std::size_t huge_page_bytes = 2 << 20;
 
 std::shared_ptr<void> allocate_zeroed(std::size_t size) {
   static constexpr std::align_val_t alignment{cache_line_bytes};
@@ -19,13 +20,19 @@ std::shared_ptr<void> allocate_zeroed(std::size_t size) {
     return {std::memset(::operator new(size, alignment), 0, size),
             [](void* memory) { ::operator delete(memory, alignment); }};
   }
-  void* mapped = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  // An MCBF's queries read only its first fifth, so that must start on a huge page. The slack is never
+  // touched.
+  const std::size_t slack = size >= huge_page_bytes ? huge_page_bytes : 0;
+  std::size_t room = size + slack;
+  void* const mapped = ::mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) throw std::bad_alloc{};
+  void* start = mapped;
+  if (slack > 0) std::align(huge_page_bytes, size, start, room);
 #ifdef MADV_HUGEPAGE
   // Even an array smaller than a huge page gains, since the kernel joins neighbours with the same advice.
-  ::madvise(mapped, size, MADV_HUGEPAGE);
+  ::madvise(start, size, MADV_HUGEPAGE);
 #endif
-  return {mapped, [size](void* memory) { ::munmap(memory, size); }};
+  return {start, [mapped, whole = size + slack](void*) { ::munmap(mapped, whole); }};
 }
 
 }  // namespace
