@@ -11,7 +11,7 @@ inline constexpr std::uint16_t note_format = 1;
 inline constexpr std::size_t max_note_bytes = 256 << 10;
 
 /// The values are part of the wire format.
-enum class Topic : std::uint16_t { heartbeat = 1, address = 2, council = 3 };
+enum class Topic : std::uint16_t { heartbeat = 1, address = 2, council = 3, post = 4 };
 
 struct NoteKey {
   MemberId author = 0;

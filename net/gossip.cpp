@@ -109,6 +109,8 @@ void Gossip::on_notes(LinkId link, const message::Notes& notes) {
       case Topic::council:
         council_.on_note(note->key.author);
         break;
+      case Topic::post:
+        break;  // It is read from the board.
     }
   }
   feeds_.allow_repair(!presence_.is_cloned(context_.self));

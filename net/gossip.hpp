@@ -42,6 +42,10 @@ class Gossip final : public WireEvents, private Links::Observer {
   void approve(const Hash& id);
   void withdraw(const Hash& id) { council_.withdraw(id); }
 
+  /// Replaces this member's post note, whose content means nothing to the protocol. Throws Error if it cannot
+  /// be stored.
+  void post(Bytes content) { board_.publish(Topic::post, std::move(content)); }
+
   /// Whether a node that has joined, been restored or lost its store has caught up.
   [[nodiscard]] bool has_caught_up() const;
   /// Whether such a node has this lender's own feed back.
@@ -52,6 +56,7 @@ class Gossip final : public WireEvents, private Links::Observer {
 
   [[nodiscard]] const Context& context() const { return context_; }
   [[nodiscard]] const Links& links() const { return links_; }
+  [[nodiscard]] const NoteBoard& board() const { return board_; }
   [[nodiscard]] const Directory& directory() const { return directory_; }
   [[nodiscard]] const FeedExchange& feeds() const { return feeds_; }
   [[nodiscard]] const Presence& presence() const { return presence_; }

@@ -14,7 +14,7 @@ constexpr double notes_per_second = 100;
 constexpr Duration note_burst = 20s;
 constexpr std::size_t note_bytes_per_frame = 1 << 20;
 
-bool is_known(Topic topic) { return topic >= Topic::heartbeat && topic <= Topic::council; }
+bool is_known(Topic topic) { return topic >= Topic::heartbeat && topic <= Topic::post; }
 
 }  // namespace
 

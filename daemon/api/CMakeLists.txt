@@ -4,8 +4,8 @@ target_link_libraries(soden_http PUBLIC Boost::headers fmt::fmt Threads::Threads
 
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(simdjson REQUIRED IMPORTED_TARGET simdjson)
-add_library(soden_api STATIC answer_json.cpp api.cpp changes.cpp checks.cpp controls.cpp json.cpp plain_check.cpp
-                             reports.cpp uploads.cpp)
+add_library(soden_api STATIC answer_json.cpp api.cpp auditing.cpp changes.cpp checks.cpp controls.cpp corrections.cpp
+                             file_intake.cpp json.cpp plain_check.cpp policies.cpp reports.cpp uploads.cpp watching.cpp)
 set_target_properties(soden_api PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(soden_api PUBLIC soden_folder soden_http soden_node soden_tables spdlog::spdlog
                                        nlohmann_json::nlohmann_json PRIVATE PkgConfig::simdjson)

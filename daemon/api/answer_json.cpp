@@ -8,6 +8,7 @@
 
 #include "daemon/api/json.hpp"
 #include "daemon/identifiers/dates.hpp"
+#include "daemon/node/guidance.hpp"
 
 namespace soden {
 namespace {
@@ -36,33 +37,52 @@ AnswerWriter::AnswerWriter(const Answers& answers) : answers_{answers} {
 
   if (answers.doubt) {
     unmatched_ =
-        fmt::format(R"({{"verdict":"unknown","lenders":0,"matches":[],"reason":"{}","explanation":{},{})",
-                    name_of(*answers.doubt), dump(explain(*answers.doubt)), ending_);
+        fmt::format(R"({{"verdict":"unknown","lenders":0,"matches":[],"reason":"{}","explanation":{},)",
+                    name_of(*answers.doubt), dump(explain(*answers.doubt)));
   } else {
-    unmatched_ = R"({"verdict":"clear","lenders":0,"matches":[],)" + ending_;
+    unmatched_.reserve(128 + ending_.size());
+    unmatched_ = R"({"verdict":"clear","lenders":0,"matches":[],)";
   }
+  append_ruling(unmatched_, {});
+  unmatched_ += ending_;
+}
+
+void AnswerWriter::append_ruling(std::string& out, const Matches& matches) const {
+  const risk::Ruling ruling = ruling_on(answers_, matches);
+  out.append(R"("decision":")").append(name_of(ruling.decision)).append(R"(","score":)");
+  out += ruling.score == 0 ? "0" : fmt::format(FMT_COMPILE("{}"), ruling.score);
+  out += R"(,"reasons":[)";
+  for (const std::string& reason : ruling.reasons) out.append(out.back() == '[' ? "" : ",") += dump(reason);
+  out += "],";
+  if (const auto risk = risk_of(answers_, matches)) out += fmt::format(FMT_COMPILE(R"("risk":{},)"), *risk);
 }
 
 void AnswerWriter::append(std::string& out, std::size_t person) const {
-  if (answers_.matches[person].empty()) {
+  const Matches& matches = answers_.matches[person];
+  if (matches.empty()) {
     out += unmatched_;
     return;
   }
   out.append(R"({"verdict":"listed","lenders":)").append(std::to_string(answers_.lenders(person))) +=
       R"(,"matches":[)";
-  for (const Match& match : answers_.matches[person]) {
+  for (const Match& match : matches) {
     if (out.back() != '[') out += ',';
     out += fmt::format(
         FMT_COMPILE(
-            R"({{"kind":"{}","lender":"{}","category":"{}","listed":"{}","expires":"{}","disputed":{},"same_person":{}}})"),
+            R"({{"kind":"{}","lender":"{}","category":"{}","listed":"{}","expires":"{}","disputed":{},"same_person":{})"),
         name_of(match.kind), match.lender, match.category, format_day(match.listed),
         format_day(match.expires), match.disputed, match.same_person);
+    if (match.allowed) out.append(R"(,"allowed_until":")").append(format_day(*match.allowed)) += '"';
+    out += '}';
   }
-  out.append("],") += ending_;
+  out += "],";
+  append_ruling(out, matches);
+  out += ending_;
 }
 
 void count_answers(const Answers& answers) {
-  const std::uint64_t unmatched = std::ranges::count_if(answers.matches, &Matches::empty);
+  const std::uint64_t unmatched =
+      std::ranges::count_if(answers.matches, [](const Matches& found) { return found.empty(); });
   count(answers.doubt ? Verdict::unknown : Verdict::clear, unmatched);
   count(Verdict::listed, answers.matches.size() - unmatched);
 }

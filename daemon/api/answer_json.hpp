@@ -16,6 +16,8 @@ class AnswerWriter {
   void append(std::string& out, std::size_t person) const;
 
  private:
+  void append_ruling(std::string& out, const Matches& matches) const;
+
   const Answers& answers_;
   /// What follows the matches of any answer.
   std::string ending_;

@@ -60,7 +60,7 @@ void submit_edit(Node& node, Intent intent, const Call& call, Json request, std:
   } else {
     for (std::uint32_t i = 0; i < person.size(); ++i) batch.add({person[i]}, terms, i + 1);
   }
-  node.edit(intent, std::move(batch),
+  node.edit(intent, std::move(batch), call->actor(),
             [&node, intent, call, person, wait](const std::exception_ptr& failure, const Tally& tally) {
               if (failure) return call->fail(failure);
               call->on_serving_thread([&node, intent, call, person, wait, tally] {
@@ -89,6 +89,11 @@ void when_writable(Node& node, const Call& call, Exchange::Step step) {
     return !standing->write_refusal || standing->write_refusal->code() != "not_ready";
   };
   call->when(settled, readiness_wait, std::move(step));
+}
+
+Person read_markable_person(const Node& node, const Json& request) {
+  (void)node.new_batch();
+  return read_person(request, Canonicalizer{node.standing()->region});
 }
 
 void acknowledge(Node& node, const Call& call, Json summary, std::optional<Duration> wait) {

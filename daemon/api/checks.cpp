@@ -73,11 +73,11 @@ bool answer_if_plain(const Node& node, const Call& call, bool batch) {
   const auto standing = node.standing();
   if (standing->region.empty()) return false;
   const auto people = read_plain_check(call->body(), batch, Canonicalizer{standing->region});
-  if (people) call->reply(reply_with(node.check(*people, {node.settings().freshness}), batch));
+  if (people) call->reply(reply_with(node.check(*people, {node.settings().freshness}, call->actor()), batch));
   return people.has_value();
 }
 
-Reply answer_question(const Node& node, const Question& question) {
+Reply answer_question(const Node& node, const Question& question, const risk::Actor& actor) {
   const auto standing = node.standing();
   std::optional<Canonicalizer> canonicalizer;
   if (!standing->region.empty()) canonicalizer.emplace(standing->region);
@@ -93,10 +93,11 @@ Reply answer_question(const Node& node, const Question& question) {
     }
   }
   // With no region nobody could be read, so the node must not be asked: it may have been admitted since.
-  const Answers answers = canonicalizer ? node.check(people, question.options)
+  const Answers answers = canonicalizer ? node.check(people, question.options, actor)
                                         : Answers{.standing = standing,
                                                   .doubt = standing->doubt.value_or(Doubt::not_admitted),
-                                                  .matches = std::vector<Matches>(people.size())};
+                                                  .matches = std::vector<Matches>(people.size()),
+                                                  .guidance = node.guidance()};
   return reply_with(answers, question.batch, errors);
 }
 
@@ -106,7 +107,9 @@ void run_sized(const Call& call, Exchange::Step step) {
 }
 
 void ask(const Node& node, const Call& call, const std::shared_ptr<const Question>& question) {
-  const auto respond = [&node, call, question] { call->reply(answer_question(node, *question)); };
+  const auto respond = [&node, call, question] {
+    call->reply(answer_question(node, *question, call->actor()));
+  };
   if (!question->options.at_least) return respond();
   call->when([&node, question] { return node.standing()->has_reached(*question->options.at_least); },
              question->timeout, [call, respond] { run_sized(call, respond); });
@@ -143,7 +146,7 @@ void check_batch(Node& node, const Call& call) {
 }
 
 void tell_readiness(Node& node, const Call& call) {
-  const auto doubt = node.check({}, {.freshness = node.settings().freshness}).doubt;
+  const auto doubt = node.check({}, {.freshness = node.settings().freshness}, {}).doubt;
   if (!doubt) return call->reply(reply_of({{"ready", true}}));
   call->reply(
       reply_of({{"ready", false}, {"reason", name_of(*doubt)}, {"explanation", explain(*doubt)}}, 503));

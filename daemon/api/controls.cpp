@@ -51,18 +51,19 @@ std::string only_text(const Call& call, std::string_view key) {
 
 void propose(Node& node, const Call& call) {
   call->on(Lane::long_calls, [&node, call, proposal = read_proposal(parse_object(call->body()), node)] {
-    call->reply(reply_of_vote(node.propose(proposal)));
+    call->reply(reply_of_vote(node.propose(proposal, call->actor())));
   });
 }
 
 void approve(Node& node, const Call& call) {
-  call->on(Lane::long_calls,
-           [&node, call, id = only_text(call, "proposal")] { call->reply(reply_of_vote(node.approve(id))); });
+  call->on(Lane::long_calls, [&node, call, id = only_text(call, "proposal")] {
+    call->reply(reply_of_vote(node.approve(id, call->actor())));
+  });
 }
 
 void cancel(Node& node, const Call& call) {
   call->on(Lane::short_calls, [&node, call, id = only_text(call, "proposal")] {
-    node.cancel(id);
+    node.cancel(id, call->actor());
     call->reply(reply_of({{"proposal", id}, {"cancelled", true}}));
   });
 }
@@ -74,7 +75,7 @@ void write_checkpoint(Node& node, const Call& call) {
   refuse_other_keys(request, "as_is, wait or timeout");
   const auto start = [&node, call, as_is, wait] {
     call->on(Lane::long_calls, [&node, call, as_is, wait] {
-      node.checkpoint(as_is);
+      node.checkpoint(as_is, call->actor());
       acknowledge(node, call, Json::object(), wait);
     });
   };
@@ -84,7 +85,7 @@ void write_checkpoint(Node& node, const Call& call) {
 
 void mute(Node& node, bool muted, const Call& call) {
   call->on(Lane::short_calls, [&node, call, muted, lender = only_text(call, "lender")] {
-    node.mute(lender, muted);
+    node.mute(lender, muted, call->actor());
     call->reply(reply_of({{"lender", lender}, {"muted", muted}}));
   });
 }

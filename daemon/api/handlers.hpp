@@ -4,9 +4,11 @@
 
 #include <optional>
 
-#include "daemon/api/http_server.hpp"
+#include "daemon/api/api.hpp"
 #include "daemon/api/json.hpp"
-#include "daemon/node/node.hpp"
+#include "daemon/risk/allowlist.hpp"
+#include "daemon/risk/disputes.hpp"
+#include "daemon/risk/watchlist.hpp"
 
 namespace soden {
 
@@ -21,6 +23,8 @@ void edit_person(Node& node, Intent intent, const Call& call);
 [[nodiscard]] std::optional<Duration> take_wait(Json& request);
 /// Runs `step` once the node takes changes, or has had its time to.
 void when_writable(Node& node, const Call& call, Exchange::Step step);
+/// Reads the rest of a request as a person. Throws Error if the node cannot mark identifiers yet.
+[[nodiscard]] Person read_markable_person(const Node& node, const Json& request);
 /// Replies with `summary` and the clock. With `wait` it first waits for receipts, and says whose are lacking.
 void acknowledge(Node& node, const Call& call, Json summary, std::optional<Duration> wait);
 
@@ -31,7 +35,37 @@ void apply_file(Node& node, Intent intent, const Call& call);
 void tell_status(Node& node, const Call& call);
 void tell_metrics(Node& node, const Call& call);
 void tell_members(Node& node, const Call& call);
+void tell_overlap(Node& node, const Call& call);
 [[nodiscard]] Json json_of(const ProposalStatus& proposal);
+
+// policies.cpp
+void tell_policy(Node& node, const Call& call);
+void reload_policy(Node& node, const Reload& reload, const Call& call);
+void train_score(Node& node, const Call& call);
+void evaluate_policy(Node& node, const Call& call);
+
+// corrections.cpp
+void allow(Node& node, const Call& call);
+void disallow(Node& node, const Call& call);
+void tell_allowlist(Node& node, const Call& call);
+void open_dispute(Node& node, const Call& call);
+void close_dispute(Node& node, risk::Dispute::State outcome, const Call& call);
+void tell_disputes(Node& node, const Call& call);
+void find_disputed(Node& node, const Call& call);
+[[nodiscard]] Json json_of(const risk::Allowance& allowance);
+[[nodiscard]] Json json_of(const risk::Dispute& dispute);
+
+// watching.cpp
+void watch_file(Node& node, const Call& call);
+void watch_person(Node& node, const Call& call);
+void unwatch_person(Node& node, const Call& call);
+void tell_events(Node& node, const Call& call);
+[[nodiscard]] Json json_of(const risk::Event& event);
+
+// auditing.cpp
+void export_audit(Node& node, const Call& call);
+void verify_audit(Node& node, const Call& call);
+void tell_dossier(Node& node, const Call& call);
 
 // controls.cpp
 void propose(Node& node, const Call& call);

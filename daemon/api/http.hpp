@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -14,6 +15,9 @@ struct Reply {
   unsigned status = 200;
   std::string body;
   std::string content_type = "application/json";
+  /// Makes it a stream, which lasts until either end stops. It is polled on the serving thread, and returns
+  /// what more there is to send, if anything.
+  std::function<std::string()> more;
 };
 
 /// A name may repeat.

@@ -22,6 +22,7 @@ namespace http = boost::beast::http;
 using boost::system::error_code;
 
 constexpr std::size_t piece_size = 64 << 10;
+constexpr Duration stream_poll_interval{50};
 
 auto noting(error_code& failure) {
   return asio::redirect_error(asio::use_awaitable_t<ServedConnection::Socket::executor_type>{}, failure);
@@ -39,10 +40,16 @@ class HttpConnection::Request final : public Exchange, public std::enable_shared
   explicit Request(HttpConnection& connection)
       : service_{connection.service_},
         executor_{connection.socket_.get_executor()},
-        connection_{connection.weak_from_this()} {}
+        connection_{connection.weak_from_this()},
+        actor_{connection.actor_} {}
 
   [[nodiscard]] const std::string& body() const override { return whole_body; }
   [[nodiscard]] const Query& query() const override { return options; }
+
+  [[nodiscard]] std::string header(std::string_view name) const override {
+    return std::string{(*headers)[{name.data(), name.size()}]};
+  }
+  [[nodiscard]] const std::string& actor() const override { return actor_; }
 
   std::size_t read(std::span<char> out) override {
     return pipe.read(out, [this] { tell([](Request&) {}); });
@@ -80,6 +87,7 @@ class HttpConnection::Request final : public Exchange, public std::enable_shared
   // Set before the handler runs.
   std::string whole_body;
   Query options;
+  const http::fields* headers = nullptr;
 
   UploadPipe pipe;
 
@@ -119,11 +127,15 @@ class HttpConnection::Request final : public Exchange, public std::enable_shared
   HttpService& service_;
   Socket::executor_type executor_;
   std::weak_ptr<HttpConnection> connection_;
+  std::string actor_;
 };
 
 void HttpConnection::start(std::function<void()> on_end) {
   asio::co_spawn(socket_.get_executor(), serve(),
-                 [on_end = std::move(on_end)](const std::exception_ptr&) { on_end(); });
+                 [this, on_end = std::move(on_end)](const std::exception_ptr&) {
+                   close();
+                   on_end();
+                 });
 }
 
 HttpConnection::Task<void> HttpConnection::serve() {
@@ -149,6 +161,10 @@ HttpConnection::Task<void> HttpConnection::serve() {
     }
     request_.reset();
     piece_ = {};
+    if (reply.more && parser.get().method() != http::verb::head) {
+      co_await stream(std::move(reply));
+      break;
+    }
 
     const bool whole = !failure && parser.is_done();
     const bool keep_alive = whole && parser.keep_alive() && !service_.winding_down;
@@ -161,24 +177,27 @@ HttpConnection::Task<void> HttpConnection::serve() {
     if (!whole) co_await linger();
     if (!keep_alive) break;
   }
-  close();
 }
 
 const Route& HttpConnection::route_for(Parser& parser) {
   const std::string target{parser.get().target()};
   const std::string path = target.substr(0, target.find('?'));
-  const auto route = std::ranges::find(service_.routes, path, &Route::path);
-  if (route == service_.routes.end()) {
-    throw Error{"not_found", "there is no such route", "see docs/http.md; a check is POST /v1/check"};
-  }
   const auto& message = parser.get();
-  if ((message.method() == http::verb::head ? "GET" : std::string{message.method_string()}) !=
-      route->method) {
-    extra_headers_ = fmt::format("Allow: {}\r\n", route->method);
+  const std::string method{message.method() == http::verb::head ? "GET" : message.method_string()};
+  const auto route = std::ranges::find_if(
+      service_.routes, [&](const Route& one) { return one.path == path && one.method == method; });
+  if (route == service_.routes.end()) {
+    std::vector<std::string> methods;
+    for (const Route& other : service_.routes) {
+      if (other.path == path) methods.push_back(other.method);
+    }
+    if (methods.empty())
+      throw Error{"not_found", "there is no such route", "see docs/http.md; a check is POST /v1/check"};
+    extra_headers_ = fmt::format("Allow: {}\r\n", fmt::join(methods, ", "));
     throw Error{"method_not_allowed", fmt::format("{} does not take that method", path),
-                "use " + route->method};
+                fmt::format("use {}", fmt::join(methods, " or "))};
   }
-  if (route->max_body != Route::upload && target.size() > path.size() + 1) {
+  if (!route->takes_query && target.size() > path.size() + 1) {
     throw Error{"bad_request", fmt::format("{} takes no query", path),
                 "put identifiers and options in the body"};
   }
@@ -190,6 +209,7 @@ HttpConnection::Task<Reply> HttpConnection::answer(Parser& parser) {
   const Route& route = route_for(parser);
   const auto request = std::make_shared<Request>(*this);
   request_ = request;
+  request->headers = &parser.get();
   const auto target = parser.get().target();
   request->options = decode_query(std::string{target.substr(std::min(route.path.size() + 1, target.size()))});
 
@@ -256,6 +276,22 @@ HttpConnection::Task<void> HttpConnection::write(std::string_view head, std::str
   error_code failure;
   co_await asio::async_write(socket_, buffers, noting(failure));
   if (failure) close();
+}
+
+HttpConnection::Task<void> HttpConnection::stream(Reply reply) {
+  const std::string head = fmt::format(
+      "HTTP/1.1 200 OK\r\nContent-Type: {}\r\nCache-Control: no-store\r\nX-Accel-Buffering: "
+      "no\r\nConnection: close\r\n\r\n",
+      reply.content_type);
+  co_await write(head, reply.body);
+  while (is_open() && !service_.winding_down) {
+    const std::string bytes = reply.more();
+    if (!bytes.empty()) co_await write(bytes);
+    deadline_ = Clock::time_point::max();
+    wake_.expires_after(bytes.empty() ? stream_poll_interval : Duration{0});
+    error_code woken;
+    co_await wake_.async_wait(noting(woken));
+  }
 }
 
 // Many clients read nothing until they have sent everything, and would see a broken pipe and not the refusal.

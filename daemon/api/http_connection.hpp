@@ -51,6 +51,7 @@ class HttpConnection final : public ServedConnection, public std::enable_shared_
   /// Returns bytes that last until the next call.
   Task<std::string_view> read_some(Parser& parser, Duration patience);
   Task<void> write(std::string_view head, std::string_view body = {});
+  Task<void> stream(Reply reply);
   Task<void> linger();
   /// Ends whatever `await_reply` is waiting for.
   void wake();

@@ -29,8 +29,12 @@ class Exchange {
 
   /// Empty on an upload's route.
   [[nodiscard]] virtual const std::string& body() const = 0;
-  /// Empty except on an upload's route.
+  /// Empty unless the route takes one.
   [[nodiscard]] virtual const Query& query() const = 0;
+  /// Only while the route's handler is running.
+  [[nodiscard]] virtual std::string header(std::string_view name) const = 0;
+  /// Who is asking.
+  [[nodiscard]] virtual const std::string& actor() const = 0;
   /// Blocks for more of an upload. Returns 0 only at the end of a whole body: one cut short throws Error.
   virtual std::size_t read(std::span<char> out) = 0;
 
@@ -57,6 +61,7 @@ struct Route {
   std::size_t max_body = 0;
   /// Runs on the serving thread, so it must not block.
   std::function<void(const Call&)> handle;
+  bool takes_query = max_body == upload;
 };
 
 struct HttpService;

@@ -1,6 +1,7 @@
 #include "daemon/api/json.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <vector>
 
 #include <fmt/format.h>
@@ -128,6 +129,29 @@ Duration take_timeout(Json& object, Duration usual, Duration longest) {
     refuse_request("the timeout is too long", fmt::format("use at most {}s", longest.count() / 1000));
   }
   return timeout;
+}
+
+std::optional<std::uint64_t> take_count(Json& object, std::string_view key) {
+  const auto value = take(object, key);
+  if (!value) return std::nullopt;
+  const std::string text = value->is_string() ? value->get<std::string>() : dump(*value);
+  std::uint64_t count = 0;
+  const auto [rest, failure] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (failure != std::errc{} || rest != text.data() + text.size())
+    refuse_request(quoted_key(key) + " is not a whole number", "give its digits alone");
+  return count;
+}
+
+Json object_of(const Query& query, std::initializer_list<const char*> flags) {
+  Json object = Json::object();
+  for (const auto& [name, value] : query) {
+    if (!object.emplace(name, value).second)
+      refuse_request(quoted_key(name) + " is given twice", "give it once");
+    if (std::ranges::find(flags, name) == flags.end()) continue;
+    if (value.empty() || value == "true" || value == "1") object[name] = true;
+    if (value == "false" || value == "0") object[name] = false;
+  }
+  return object;
 }
 
 void refuse_other_keys(const Json& object, std::string_view known) {

@@ -33,6 +33,12 @@ using Json = nlohmann::json;
 [[nodiscard]] std::optional<Duration> take_duration(Json& object, std::string_view key);
 [[nodiscard]] Duration take_timeout(Json& object, Duration usual, Duration longest);
 
+/// A whole number, or its digits as text.
+[[nodiscard]] std::optional<std::uint64_t> take_count(Json& object, std::string_view key);
+
+/// A query as an object, to take from. `flags` are the names whose values are true or false.
+[[nodiscard]] Json object_of(const Query& query, std::initializer_list<const char*> flags = {});
+
 /// `known` lists, for the message, the keys that would have been taken.
 void refuse_other_keys(const Json& object, std::string_view known);
 [[noreturn]] void refuse_request(const std::string& cause, const std::string& remedy);

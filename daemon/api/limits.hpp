@@ -19,7 +19,12 @@ inline constexpr std::size_t max_person_identifiers = 100;
 inline constexpr std::size_t max_json_depth = 8;
 
 inline constexpr std::size_t max_file_identifiers = 200'000'000;
+inline constexpr std::size_t max_file_borrowers = 5'000'000;
+inline constexpr std::size_t max_file_applications = 10'000'000;
 inline constexpr std::size_t max_rejects_bytes = 64 << 20;
+
+/// A page of the audit chain that is shorter than this is the last.
+inline constexpr std::size_t audit_page_bytes = 4 << 20;
 
 /// How long a check waits for the clock that it demands.
 inline constexpr Duration usual_clock_wait = std::chrono::seconds{5};

@@ -21,9 +21,10 @@ constexpr std::chrono::days max_redis_idle{3650};
 class RedisConnection final : public ServedConnection, public std::enable_shared_from_this<RedisConnection> {
  public:
   RedisConnection(Socket socket, Node& node)
-      : ServedConnection{std::move(socket)}, session_{node, [this, executor = socket_.get_executor()] {
-                                                        asio::post(executor, [this] { on_written(); });
-                                                      }} {}
+      : ServedConnection{std::move(socket)},
+        session_{node, actor_, [this, executor = socket_.get_executor()] {
+                   asio::post(executor, [this] { on_written(); });
+                 }} {}
 
   void start(std::function<void()> on_end) override {
     on_end_ = std::move(on_end);

@@ -200,7 +200,7 @@ void RedisSession::answer_checks() {
   if (checks_.empty()) return;
   const auto people = std::span{people_}.first(std::exchange(people_asked_, 0));
   try {
-    const Answers answers = node_.check(people, {node_.settings().freshness});
+    const Answers answers = node_.check(people, {node_.settings().freshness}, actor_);
     count_answers(answers);
     std::size_t next = 0;
     for (const Check& check : checks_) {
@@ -217,7 +217,9 @@ void RedisSession::answer_checks() {
       } else {
         if (command.each) replies.array(check.people);
         for (const Matches& found : matches) {
-          command.shape == Command::Shape::flag ? replies.flag(!found.empty()) : replies.bit(!found.empty());
+          // These commands ask about one identifier, so either all of its matches are allowed or none is.
+          const bool is_in = !found.empty() && !found.front().allowed;
+          command.shape == Command::Shape::flag ? replies.flag(is_in) : replies.bit(is_in);
         }
       }
     }
@@ -256,7 +258,7 @@ void RedisSession::take_write(const Command& command) {
   auto next_outcome = write.outcomes.begin();
   for (Batch& batch : batches) {
     node_.edit(
-        command.intent, std::move(batch),
+        command.intent, std::move(batch), actor_,
         [writes = writes_, &outcome = *next_outcome++](std::exception_ptr failure, const Tally& tally) {
           outcome = {std::move(failure), tally.added + tally.removed};
           writes->finish_one();

@@ -21,8 +21,8 @@ namespace soden {
 class RedisSession {
  public:
   /// `on_written` is called, on any thread, when the writes that `is_waiting` stands for are done.
-  RedisSession(Node& node, std::function<void()> on_written)
-      : node_{node}, on_written_{std::move(on_written)} {}
+  RedisSession(Node& node, risk::Actor actor, std::function<void()> on_written)
+      : node_{node}, actor_{std::move(actor)}, on_written_{std::move(on_written)} {}
 
   /// Runs the whole commands at the front of `input`, until it has to wait. Returns how many bytes it used.
   std::size_t run(std::string_view input);
@@ -60,6 +60,7 @@ class RedisSession {
   void transact(const Command& command);
 
   Node& node_;
+  risk::Actor actor_;
   std::function<void()> on_written_;
   std::optional<Canonicalizer> canonicalizer_;
   resp::Words words_;

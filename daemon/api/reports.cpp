@@ -4,6 +4,8 @@
 
 #include "daemon/api/answer_json.hpp"
 #include "daemon/api/handlers.hpp"
+#include "daemon/replica/overlap.hpp"
+#include "daemon/replica/replica.hpp"
 
 namespace soden {
 namespace {
@@ -45,6 +47,7 @@ Json json_of(const Status& status, const Standing& standing) {
               {"clock", soden::json_of(status.clock)},
               {"lenders", Json::array()},
               {"proposals", proposals_of(status)},
+              {"open_disputes", status.open_disputes},
               {"links", status.links},
               {"filter_bytes", status.filter_bytes},
               {"bytes_sent", status.bytes_sent},
@@ -124,6 +127,39 @@ void tell_status(Node& node, const Call& call) {
 void tell_metrics(Node& node, const Call& call) {
   call->on(Lane::short_calls, [&node, call] {
     call->reply({.body = metrics_of(node.status()), .content_type = "text/plain; version=0.0.4"});
+  });
+}
+
+void tell_overlap(Node& node, const Call& call) {
+  call->on(Lane::long_calls, [&node, call] {
+    const auto standing = node.standing();
+    std::vector<MemberId> ids;
+    for (const LenderStanding& lender : standing->lenders) ids.push_back(lender.id);
+    const Overlap overlap = measure_overlap(*node.replica().store().read(), ids, day_of(SystemTime{}.wall()));
+    Json report{{"identifiers", overlap.distinct},
+                {"lenders", Json::array()},
+                {"pairs", Json::array()},
+                {"clock", json_of(standing->clock())},
+                {"warnings", Json::array()}};
+    for (std::size_t one = 0; one < ids.size(); ++one) {
+      const std::string& name = standing->lenders[one].name;
+      const std::uint64_t listings = overlap.shared[one][one];
+      report["lenders"].push_back({{"name", name},
+                                   {"listings", listings},
+                                   {"unique", overlap.unique[one]},
+                                   {"gained", overlap.distinct - listings}});
+      for (std::size_t other = one + 1; other < ids.size(); ++other) {
+        report["pairs"].push_back({{"lenders", Json::array({name, standing->lenders[other].name})},
+                                   {"shared", overlap.shared[one][other]}});
+      }
+    }
+    if (standing->doubt) report["warnings"].push_back(explain(*standing->doubt));
+    if (overlap.mixed_epochs) {
+      report["warnings"].push_back(
+          "the lists are under different mark keys, so they share more than this shows; measure again when "
+          "every lender has imported its list anew");
+    }
+    call->reply(reply_of(report));
   });
 }
 

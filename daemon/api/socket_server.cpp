@@ -7,6 +7,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include "daemon/api/limits.hpp"
@@ -22,6 +23,13 @@ std::size_t affordable_connections() {
 }
 
 }  // namespace
+
+ServedConnection::ServedConnection(Socket socket) : socket_{std::move(socket)} {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  const bool is_known = ::getsockopt(socket_.native_handle(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0;
+  actor_ = is_known ? fmt::format("uid={} pid={}", peer.uid, peer.pid) : "unknown";
+}
 
 /// One serving thread. Only the worker whose turn it is waits for a client.
 class SocketServer::Worker {

@@ -24,7 +24,7 @@ class ServedConnection {
   using Socket = asio::basic_stream_socket<asio::local::stream_protocol, asio::io_context::executor_type>;
   using Clock = std::chrono::steady_clock;
 
-  explicit ServedConnection(Socket socket) : socket_{std::move(socket)} {}
+  explicit ServedConnection(Socket socket);
   virtual ~ServedConnection() = default;
 
   /// Serves requests, and calls `on_end` once when the connection has ended.
@@ -44,6 +44,8 @@ class ServedConnection {
 
  protected:
   Socket socket_;
+  /// Who is at the other end, as the audit chain names them.
+  std::string actor_;
   Clock::time_point deadline_ = Clock::time_point::max();
   bool idle_ = true;
 };

@@ -87,8 +87,9 @@ void declare_members(const Commands& declare) {
 void declare_operations(const Commands& declare) {
   Arguments& a = declare.arguments;
   declare("status", command::status, "Show each lender, and any warnings");
-  CLI::App* member = declare.parent.add_subcommand("member", "Show and vote on membership and keys");
-  declare_members({*member->group(declare.heading), a, "Commands"});
+  declare("overlap", command::overlap, "Show how much the lists share, and what each adds");
+  declare("member", nullptr, "Show and vote on membership and keys");
+  declare_members(declare.under("member"));
   declare("checkpoint", command::checkpoint, "Restate this lender's list, so that older updates are dropped")
       .forward_flag("as_is", "Also overrule any other branch of this lender's feed that members hold")
       .waiting();
@@ -125,6 +126,7 @@ void parse_arguments(int argc, char** argv, Arguments& arguments) {
   app.add_flag("-y,--yes", arguments.yes, "Go on without asking for confirmation");
   const auto* version = app.add_flag("--version")->description("Print the version and its formats");
   declare_lists({app, arguments, "Lists"});
+  declare_decisions({app, arguments, "Deciding"});
   declare_setup({app, arguments, "Setting up"});
   declare_operations({app, arguments, "Operating"});
   declare_filter({app, arguments, "Filters"});

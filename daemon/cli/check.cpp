@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "daemon/cli/commands.hpp"
-#include "daemon/cli/console.hpp"
+#include "daemon/cli/records_text.hpp"
 #include "daemon/cli/remote.hpp"
 
 namespace soden::command {
@@ -15,14 +15,14 @@ int check(const Arguments& arguments) {
   std::string text = verdict;
   if (verdict == "listed") text += " by " + counted(count_at(answer, "lenders"), "lender");
   if (verdict == "unknown") text += ": " + text_at(answer, "explanation");
-  std::vector<std::vector<std::string>> rows;
-  for (const Json& match : answer.at("matches")) {
-    rows.push_back({"", text_at(match, "lender"), text_at(match, "kind"), text_at(match, "category"),
-                    fmt::format("{} to {}", text_at(match, "listed"), text_at(match, "expires"))});
-    if (flag_at(match, "same_person")) rows.back().emplace_back("same person");
-    if (flag_at(match, "disputed")) rows.back().emplace_back("disputed");
+  text += '\n' + matches_in_words(answer.at("matches"));
+  if (verdict != "clear" || answer.at("decision") != "allow") {
+    text += fmt::format("Decision: {}, score {}", text_at(answer, "decision"), dump(answer.at("score")));
+    if (answer.contains("risk"))
+      text += fmt::format(", learned risk {:.0f}%", 100 * answer["risk"].get<double>());
+    for (const Json& reason : answer.at("reasons")) text += "\n  " + reason.get<std::string>();
   }
-  print_result(arguments, answer, text + '\n' + tabulated(rows));
+  print_result(arguments, answer, text);
   if (!answer.at("stale").empty())
     note(arguments, "Stale, so their latest changes may be missing: " + joined(answer.at("stale")));
   return verdict == "clear" ? 0 : verdict == "listed" ? 1 : 3;

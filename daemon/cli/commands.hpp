@@ -40,8 +40,35 @@ int screen(const Arguments& arguments);
 
 // status.cpp
 int status(const Arguments& arguments);
+int overlap(const Arguments& arguments);
 int mute(const Arguments& arguments);
 int unmute(const Arguments& arguments);
+
+// policy.cpp
+int policy_show(const Arguments& arguments);
+int policy_reload(const Arguments& arguments);
+int policy_train(const Arguments& arguments);
+int policy_evaluate(const Arguments& arguments);
+
+// corrections.cpp
+int allow(const Arguments& arguments);
+int allow_list(const Arguments& arguments);
+int allow_remove(const Arguments& arguments);
+int dispute(const Arguments& arguments);
+int dispute_list(const Arguments& arguments);
+int dispute_uphold(const Arguments& arguments);
+int dispute_withdraw(const Arguments& arguments);
+int dispute_cancel(const Arguments& arguments);
+
+// watch.cpp
+int watch(const Arguments& arguments);
+int unwatch(const Arguments& arguments);
+int events(const Arguments& arguments);
+
+// audit.cpp
+int audit_export(const Arguments& arguments);
+int audit_verify(const Arguments& arguments);
+int audit_show(const Arguments& arguments);
 
 // recovery.cpp
 int backup(const Arguments& arguments);

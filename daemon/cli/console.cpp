@@ -63,6 +63,26 @@ std::string counted(std::uint64_t number, std::string_view noun) {
   return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
 }
 
+std::string percent(std::uint64_t some, std::uint64_t all) {
+  return all == 0 ? "-"
+                  : fmt::format("{:.1f}%", 100.0 * static_cast<double>(some) / static_cast<double>(all));
+}
+
+std::string span_in_words(double seconds) {
+  const auto whole = static_cast<std::uint64_t>(std::max(seconds, 0.0));
+  if (whole < 120) return fmt::format("{}s", whole);
+  if (whole < 7200) return fmt::format("{}m", whole / 60);
+  if (whole < 172'800) return fmt::format("{}h", whole / 3600);
+  return fmt::format("{}d", whole / 86'400);
+}
+
+std::string warnings_in(const Json& reply) {
+  std::string lines;
+  for (const Json& warning : reply.at("warnings"))
+    lines += fmt::format("Warning: {}\n", warning.get<std::string>());
+  return lines;
+}
+
 std::string joined(const Json& list) {
   std::string text;
   for (const Json& item : list) {

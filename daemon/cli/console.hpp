@@ -33,6 +33,12 @@ void confirm(const Arguments& arguments, const std::string& what, std::string_vi
 [[nodiscard]] std::string grouped(std::uint64_t number);
 /// "1 row", "2 rows"
 [[nodiscard]] std::string counted(std::uint64_t number, std::string_view noun);
+/// "12.5%", or "-" of nothing.
+[[nodiscard]] std::string percent(std::uint64_t some, std::uint64_t all);
+/// "90s", "5m", "3h" or "12d"
+[[nodiscard]] std::string span_in_words(double seconds);
+/// A line for each of a reply's `warnings`.
+[[nodiscard]] std::string warnings_in(const Json& reply);
 /// A list of strings or numbers, as "a, b, c".
 [[nodiscard]] std::string joined(const Json& list);
 /// Lines with their cells in columns.

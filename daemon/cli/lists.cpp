@@ -1,11 +1,9 @@
-#include <set>
-
 #include <fmt/format.h>
 
 #include "daemon/cli/commands.hpp"
 #include "daemon/cli/console.hpp"
 #include "daemon/cli/remote.hpp"
-#include "daemon/node/new_file.hpp"
+#include "daemon/cli/upload.hpp"
 
 namespace soden::command {
 namespace {
@@ -19,21 +17,6 @@ int report_change(const Arguments& arguments, const Json& result, std::string te
   throw Error{"not_confirmed",
               fmt::format("the change is stored, but not yet confirmed by {}", joined(*lacking)),
               "it reaches them when they are next linked, and `soden status` shows who holds it"};
-}
-
-Json with_forwarded(Json body, const Arguments& arguments) {
-  const std::set<std::string> flags{"wait", "as_is"};
-  const std::set<std::string> texts{"category", "listed", "expires", "timeout"};
-  for (const auto& [name, value] : arguments.forwarded) {
-    if (!flags.contains(name) && !texts.contains(name)) {
-      std::string option = name;
-      std::ranges::replace(option, '_', '-');
-      throw Error{"usage", fmt::format("--{} is only for a file", option),
-                  "add --file FILE, or leave it out"};
-    }
-    body[name] = flags.contains(name) ? Json(true) : Json(value);
-  }
-  return body;
 }
 
 /// "line 4", "lines 4, 9 and 3 more"
@@ -71,89 +54,10 @@ std::string summary_of_rows(const Json& result) {
   return text;
 }
 
-/// A file on its way to the daemon.
-class Upload {
- public:
-  Upload(const Arguments& arguments, std::string route)
-      : arguments_{arguments}, route_{std::move(route)}, file_{arguments.file}, remote_{arguments} {
-    if (file_.is_same_file(arguments.rejects)) {
-      throw Error{"usage", "--rejects names the file that is being read", "name another"};
-    }
-    // Whether it can be written is found out before anything changes.
-    if (!arguments.rejects.empty()) (void)NewFile{arguments.rejects};
-  }
-
-  int run() {
-    Json result;
-    try {
-      result = send(arguments_.yes);
-    } catch (const Refusal& refusal) {
-      if (refusal.error().contains("file")) account_for_rows(refusal.error()["file"]);
-      if (refusal.error()["code"] != "confirmation_required" || !can_ask() || !file_.rewind()) {
-        throw Refusal{without_rejects(refusal.object())};
-      }
-      const std::string& message = text_at(refusal.error(), "message");
-      confirm(arguments_, "Careful: " + message.substr(0, message.rfind(';')) + ".", "Go on?");
-      result = send(true);
-    }
-    account_for_rows(result);
-    result.erase("rejects");
-    return report_change(arguments_, result, summary_of_rows(result));
-  }
-
- private:
-  Json send(bool confirmed) {
-    Query query{arguments_.forwarded.begin(), arguments_.forwarded.end()};
-    query.emplace("progress", "true");
-    if (confirmed) query.emplace("yes", "true");
-    if (!arguments_.rejects.empty()) query.emplace("rejects", "true");
-    ProgressBar bar;
-    return remote_.upload(
-        route_ + encode_query(query),
-        [&](std::span<char> out) {
-          bar.show("Reading", file_.position(), file_.size());
-          return file_.read(out);
-        },
-        [&](std::uint64_t done, std::uint64_t total) {
-          bar.show("Publishing", done, std::max<std::uint64_t>(total, 1));
-        });
-  }
-
-  /// Says how the file was read and which rows were not, and saves those.
-  void account_for_rows(const Json& report) {
-    if (std::exchange(accounted_, true)) return;
-    note(arguments_, "Columns: " + text_at(report, "layout"));
-    const Json& shown = report.at("rejected_rows");
-    for (const Json& row : shown)
-      note(arguments_, fmt::format("line {}: {}", count_at(row, "line"), text_at(row, "reason")));
-    const std::uint64_t rejected = count_at(report, "rejected");
-    if (arguments_.rejects.empty()) {
-      if (rejected > shown.size()) {
-        note(arguments_,
-             fmt::format("and {} more, which --rejects FILE saves", grouped(rejected - shown.size())));
-      }
-      return;
-    }
-    NewFile saved{arguments_.rejects};
-    saved.write(text_at(report.at("rejects"), "csv"));
-    saved.commit();
-    const std::uint64_t kept = count_at(report.at("rejects"), "rows");
-    if (rejected == 0) return;
-    note(arguments_, fmt::format("Saved {}{} in {}.", kept < rejected ? "the first " : "",
-                                 counted(kept, "rejected row"), arguments_.rejects));
-  }
-
-  static Json without_rejects(Json object) {
-    if (object["error"].contains("file")) object["error"]["file"].erase("rejects");
-    return object;
-  }
-
-  const Arguments& arguments_;
-  std::string route_;
-  InputFile file_;
-  Remote remote_;
-  bool accounted_ = false;
-};
+int upload_list(const Arguments& arguments, const std::string& route) {
+  const Json result = upload_file(arguments, route);
+  return report_change(arguments, result, summary_of_rows(result));
+}
 
 int upload_by_hand(const Arguments& arguments, const std::string& route) {
   if (!arguments.identifiers.empty() || arguments.has("category") || arguments.has("listed") ||
@@ -161,7 +65,7 @@ int upload_by_hand(const Arguments& arguments, const std::string& route) {
     throw Error{"usage", "with --file, the identifiers and their details come from the file",
                 "put them in its columns"};
   }
-  return Upload{arguments, route}.run();
+  return upload_list(arguments, route);
 }
 
 }  // namespace
@@ -188,7 +92,7 @@ int remove(const Arguments& arguments) {
   return report_change(arguments, result, text);
 }
 
-int import_file(const Arguments& arguments) { return Upload{arguments, "/v1/import"}.run(); }
+int import_file(const Arguments& arguments) { return upload_list(arguments, "/v1/import"); }
 
 int checkpoint(const Arguments& arguments) {
   const Json result = Remote{arguments}.post("/v1/checkpoint", with_forwarded(Json::object(), arguments));

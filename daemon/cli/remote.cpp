@@ -1,6 +1,7 @@
 #include "daemon/cli/remote.hpp"
 
 #include <charconv>
+#include <set>
 #include <sstream>
 #include <thread>
 
@@ -57,6 +58,12 @@ Remote::Remote(const Arguments& arguments) : client_{Folder{arguments.dir}.socke
 
 Json Remote::get(std::string_view target) { return accepted_json(client_.get(target)); }
 
+std::string Remote::get_text(std::string_view target) {
+  Reply reply = client_.get(target);
+  if (reply.status >= 400) throw Refusal{Json::parse(reply.body)};
+  return std::move(reply.body);
+}
+
 Json Remote::post(std::string_view target, const Json& body) {
   try {
     return accepted_json(client_.post(target, body.dump()));
@@ -78,6 +85,21 @@ Json person_of(const Arguments& arguments) {
   Json person = Json::object();
   for (const auto& [kind, values] : arguments.identifiers) person[name_of(kind)] = values;
   return person;
+}
+
+Json with_forwarded(Json body, const Arguments& arguments) {
+  const std::set<std::string> flags{"wait", "as_is"};
+  const std::set<std::string> texts{"category", "listed", "expires",   "timeout", "reason",
+                                    "reply",    "lender", "reference", "hash"};
+  for (const auto& [name, value] : arguments.forwarded) {
+    if (!flags.contains(name) && !texts.contains(name)) {
+      std::string option = name;
+      std::ranges::replace(option, '_', '-');
+      throw Error{"usage", fmt::format("--{} is only for a file", option), "name a file, or leave it out"};
+    }
+    body[name] = flags.contains(name) ? Json(true) : Json(value);
+  }
+  return body;
 }
 
 Json freshness_of(const Arguments& arguments) {

@@ -27,6 +27,8 @@ class Remote {
   explicit Remote(const Arguments& arguments);
 
   Json get(std::string_view target);
+  /// For a reply that is not one JSON value.
+  std::string get_text(std::string_view target);
   Json post(std::string_view target, const Json& body);
   Json upload(std::string_view target, const HttpClient::Source& source,
               const HttpClient::Progress& progress);
@@ -37,6 +39,8 @@ class Remote {
 
 /// The identifiers on the command line, as a person. Throws Error `usage` if there are none.
 [[nodiscard]] Json person_of(const Arguments& arguments);
+/// `body` with the forwarded options. Throws Error `usage` for one that is only for a file.
+[[nodiscard]] Json with_forwarded(Json body, const Arguments& arguments);
 /// `--mode`, `--epsilon`, `--clock` and `--timeout`, as a check's body has them.
 [[nodiscard]] Json freshness_of(const Arguments& arguments);
 

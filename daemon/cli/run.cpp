@@ -11,6 +11,7 @@
 #include "daemon/api/redis_server.hpp"
 #include "daemon/cli/commands.hpp"
 #include "daemon/cli/damage_guard.hpp"
+#include "daemon/node/desk.hpp"
 #include "daemon/node/folder.hpp"
 
 namespace soden::command {
@@ -54,11 +55,10 @@ struct LocalSocket {
 
 int run(const Arguments& arguments) {
   // Blocked before any thread starts, so that they wait for `sigwait`.
-  sigset_t stop_signals;
-  sigemptyset(&stop_signals);
-  sigaddset(&stop_signals, SIGTERM);
-  sigaddset(&stop_signals, SIGINT);
-  pthread_sigmask(SIG_BLOCK, &stop_signals, nullptr);
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   set_process_limits();
   start_logging(arguments.log_level);
 
@@ -77,14 +77,24 @@ int run(const Arguments& arguments) {
   LocalSocket socket{folder.socket_file()};
   Node node{folder.store_folder(), identity, settings};
   DamageGuard::narrow();
-  HttpServer server{std::exchange(socket.listener, FileDescriptor{}), settings.threads, api_routes(node),
-                    explain_failure};
+  const Reload reload = [&](const risk::Actor& actor) {
+    const Settings fresh = folder.settings();
+    node.at_desks([&](Desks desks) { desks.desk.reload(fresh, actor); });
+    spdlog::info("loaded policy {}", fresh.policy.id());
+  };
+  HttpServer server{std::exchange(socket.listener, FileDescriptor{}), settings.threads,
+                    api_routes(node, reload), explain_failure};
   RedisServer redis_server{std::exchange(redis_socket.listener, FileDescriptor{}), node};
   spdlog::info("soden {} runs {}: apps use {}, and {}", SODEN_VERSION, settings.name, socket.path.string(),
                settings.listen ? "members dial " + *settings.listen : "it only dials out");
 
-  int signal = 0;
-  sigwait(&stop_signals, &signal);
+  for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) {
+    try {
+      reload("signal");
+    } catch (const Error& error) {
+      spdlog::error("the old settings stay: {}", error.what());
+    }
+  }
   spdlog::info("stopping");
   server.wind_down();
   redis_server.wind_down();

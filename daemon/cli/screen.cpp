@@ -19,9 +19,9 @@ constexpr std::size_t cell_bytes_per_batch = max_batch_bytes / 16;
 
 /// Named apart from the columns of a list, which the file may have too.
 std::vector<std::string> answer_headers() {
-  return {"verdict",          "lenders",      "listed_by",   "matched_on",
-          "gravest_category", "first_listed", "last_expiry", "same_person",
-          "disputed",         "stale",        "reason"};
+  return {"verdict",      "lenders",     "listed_by",   "matched_on",      "gravest_category",
+          "first_listed", "last_expiry", "same_person", "disputed",        "stale",
+          "reason",       "decision",    "score",       "decision_reasons"};
 }
 
 /// The distinct values of one field of the matches, in ascending order.
@@ -58,6 +58,10 @@ std::vector<std::string> answer_cells(const Json& answer, const std::vector<std:
   }
   cells.resize(10);
   cells.push_back(answer.value("reason", ""));
+  if (!answer.contains("decision")) return cells;
+  cells.insert(cells.end(),
+               {text_at(answer, "decision"), dump(answer.at("score")),
+                fmt::format("{}", fmt::join(answer.at("reasons").get<std::vector<std::string>>(), "; "))});
   return cells;
 }
 
@@ -65,7 +69,7 @@ FileOptions file_options_of(const Arguments& arguments, const Json& status) {
   FileOptions options{.region = text_at(status, "region"),
                       .categories = status.at("categories"),
                       .today = day_of(SystemTime{}.wall()),
-                      .read_details = false};
+                      .content = Content::people};
   if (options.region.empty()) {
     throw Error{"not_admitted", "this node has not been admitted yet, so it cannot answer",
                 "see `soden status`"};

@@ -7,24 +7,16 @@
 namespace soden::command {
 namespace {
 
-std::string age_in_words(const Json& age_seconds) {
-  if (age_seconds.is_null()) return "never";
-  const auto seconds = static_cast<std::uint64_t>(std::max(age_seconds.get<double>(), 0.0));
-  if (seconds < 120) return fmt::format("{}s ago", seconds);
-  if (seconds < 7200) return fmt::format("{}m ago", seconds / 60);
-  if (seconds < 172'800) return fmt::format("{}h ago", seconds / 3600);
-  return fmt::format("{}d ago", seconds / 86'400);
-}
-
 std::vector<std::string> lender_row(const Json& lender) {
   std::vector<std::string> row{text_at(lender, "name"), grouped(count_at(lender, "listings")),
                                std::to_string(count_at(lender, "seq"))};
   if (flag_at(lender, "self")) {
     row.insert(row.end(), {"this node", "-", "-"});
   } else {
-    row.insert(row.end(),
-               {flag_at(lender, "connected") ? "linked" : "no link", age_in_words(lender.at("age_seconds")),
-                flag_at(lender, "holds_latest") ? "yes" : "not yet"});
+    const Json& age = lender.at("age_seconds");
+    row.insert(row.end(), {flag_at(lender, "connected") ? "linked" : "no link",
+                           age.is_null() ? "never" : span_in_words(age) + " ago",
+                           flag_at(lender, "holds_latest") ? "yes" : "not yet"});
   }
   Json remarks = Json::array();
   for (const char* remark : {"stale", "partial", "muted"}) {
@@ -52,9 +44,38 @@ int status(const Arguments& arguments) {
     remarks += fmt::format("{}: see `soden member list`.\n",
                            counted(report.at("proposals").size(), "open proposal"));
   }
-  for (const Json& warning : report.at("warnings"))
-    remarks += fmt::format("Warning: {}\n", warning.get<std::string>());
+  if (const std::uint64_t disputes = count_at(report, "open_disputes"); disputes > 0) {
+    remarks += fmt::format("{} to review: see `soden dispute list`.\n", counted(disputes, "dispute"));
+  }
+  remarks += warnings_in(report);
   print_result(arguments, report, remarks.empty() ? text : text + '\n' + remarks);
+  return 0;
+}
+
+int overlap(const Arguments& arguments) {
+  const Json report = Remote{arguments}.get("/v1/overlap");
+  std::map<std::string, std::uint64_t> sizes;
+  std::vector<std::vector<std::string>> lenders{
+      {"LENDER", "LISTS", "THAT NO OTHER HAS", "GAINS FROM THE OTHERS"}};
+  for (const Json& lender : report.at("lenders")) {
+    const std::uint64_t size = sizes[text_at(lender, "name")] = count_at(lender, "listings");
+    const std::uint64_t unique = count_at(lender, "unique");
+    lenders.push_back({text_at(lender, "name"), grouped(size),
+                       fmt::format("{} ({})", grouped(unique), percent(unique, size)),
+                       grouped(count_at(lender, "gained"))});
+  }
+  std::vector<std::vector<std::string>> pairs{{"LENDERS", "", "SHARE", "OF THE FIRST", "OF THE SECOND"}};
+  for (const Json& pair : report.at("pairs")) {
+    const std::vector<std::string> names = pair.at("lenders");
+    const std::uint64_t shared = count_at(pair, "shared");
+    pairs.push_back({names[0], names[1], grouped(shared), percent(shared, sizes[names[0]]),
+                     percent(shared, sizes[names[1]])});
+  }
+  print_result(
+      arguments, report,
+      fmt::format("{} listed in all.\n\n{}{}{}",
+                  counted(count_at(report, "identifiers"), "different identifier"), tabulated(lenders),
+                  pairs.size() > 1 ? '\n' + tabulated(pairs) : "", warnings_in(report)));
   return 0;
 }
 

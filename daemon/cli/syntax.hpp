@@ -104,11 +104,13 @@ class Syntax {
     return group_from(first, "Reading a file");
   }
   Syntax& uploading() {
+    return taking_rows().forward_flag("dry_run", "Say what would change, and change nothing");
+  }
+  Syntax& taking_rows() {
     const std::size_t first = app_.get_options().size();
     reading()
         .forward_flag("skip_invalid", "Go on without the rows that cannot be read")
-        .option("--rejects", "FILE", arguments_.rejects, "Save those rows, with the reasons, as CSV")
-        .forward_flag("dry_run", "Say what would change, and change nothing");
+        .option("--rejects", "FILE", arguments_.rejects, "Save those rows, with the reasons, as CSV");
     return group_from(first, "Reading a file");
   }
 
@@ -143,9 +145,18 @@ struct Commands {
                     const std::string& help) const {
     CLI::App* app = parent.add_subcommand(name, help)->group(heading);
     app->footer("Every command also takes --dir DIR, --json and --yes.");
-    app->callback([&chosen = arguments.command, command] { chosen = command; });
+    // A subcommand's callback runs before its parent's.
+    app->callback([&chosen = arguments.command, command] { chosen = chosen != nullptr ? chosen : command; });
     return {*app, arguments};
   }
+
+  /// The subcommands of one that is already declared. `nullptr` declares one that does nothing itself.
+  [[nodiscard]] Commands under(const std::string& name) const {
+    return {*parent.get_subcommand(name)->require_subcommand(0, 1), arguments, "Commands"};
+  }
 };
+
+/// In decision_syntax.cpp.
+void declare_decisions(const Commands& declare);
 
 }  // namespace soden

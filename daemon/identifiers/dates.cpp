@@ -14,6 +14,12 @@ std::string format_day(Day day) {
   return fmt::format("{:04}-{:02}-{:02}", int{date.year()}, unsigned{date.month()}, unsigned{date.day()});
 }
 
+std::string format_time(WallTime time) {
+  const std::chrono::hh_mm_ss clock{time - day_of(time)};
+  return fmt::format("{}T{:02}:{:02}:{:02}.{:03}Z", format_day(day_of(time)), clock.hours().count(),
+                     clock.minutes().count(), clock.seconds().count(), clock.subseconds().count());
+}
+
 Day parse_iso_day(std::string_view text) {
   const bool shaped = text.size() == 10 && text[4] == '-' && text[7] == '-';
   const auto year = shaped ? number_of(text.substr(0, 4)) : std::nullopt;

@@ -16,18 +16,9 @@ std::string_view name_of(Verdict verdict) {
   return "unknown";
 }
 
-std::size_t Answers::lenders(std::size_t person) const {
-  const Matches& found = matches[person];
-  std::size_t count = 0;
-  for (std::size_t index = 0; index < found.size(); ++index) {
-    if (index == 0 || found[index].lender != found[index - 1].lender) ++count;
-  }
-  return count;
-}
-
 Answers answer(const Replica& replica, std::shared_ptr<const Standing> standing,
                std::span<const Person> people, const CheckOptions& options, WallTime now) {
-  Answers answers{.standing = std::move(standing)};
+  Answers answers{.standing = std::move(standing), .today = day_of(now)};
   const Standing& state = *answers.standing;
   for (const LenderStanding& lender : state.lenders) {
     if (!lender.muted && state.is_stale(lender, now, options.freshness.epsilon))

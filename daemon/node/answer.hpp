@@ -12,6 +12,7 @@
 namespace soden {
 
 class Replica;
+struct Guidance;
 
 enum class Verdict { clear, listed, unknown };
 [[nodiscard]] std::string_view name_of(Verdict verdict);
@@ -39,13 +40,16 @@ struct Answers {
   /// Why those without a match are `unknown`, if they are.
   std::optional<Doubt> doubt;
   std::vector<Matches> matches;
+  Day today;
+  /// What turns them into decisions. `Node::check` sets it.
+  std::shared_ptr<const Guidance> guidance;
 
   [[nodiscard]] Verdict verdict(std::size_t person) const {
     if (!matches[person].empty()) return Verdict::listed;
     return doubt ? Verdict::unknown : Verdict::clear;
   }
   /// How many different lenders list the person.
-  [[nodiscard]] std::size_t lenders(std::size_t person) const;
+  [[nodiscard]] std::size_t lenders(std::size_t person) const { return lenders_among(matches[person]); }
 };
 
 /// Safe on any thread. `standing` must have been taken before the call.

@@ -4,18 +4,19 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <limits>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
-#include "keys/error.hpp"
+#include "daemon/node/config_reader.hpp"
 #include "net/address.hpp"
 
 namespace soden {
 namespace {
 
-constexpr std::string_view config_template = R"(# Settings of a soden node. Restart the node after a change.
+constexpr std::string_view config_template =
+    R"(# Settings of a soden node. After a change to [policy] or [audit], run
+# `soden policy reload`. After any other, restart the node.
 # Those that belong to no [section] must stay above the first one.
 
 name = "{name}"
@@ -43,12 +44,14 @@ name = "{name}"
 # listings = {listings}
 # updates_per_second = {updates_per_second}
 
+# Whether every check is recorded in the audit chain, as changes always are.
+# [audit]
+# checks = false
+
+# How matches become decisions. This is the default.
+# {policy}
 # Cards trusted as the way into the consortium. `soden join` adds to them.
 )";
-
-[[noreturn]] void refuse_setting(const std::string& cause, const std::string& remedy) {
-  throw Error{"bad_config", cause, remedy};
-}
 
 std::string checked_name(const std::string& name) {
   if (!is_member_name(name)) {
@@ -73,11 +76,6 @@ std::string checked_advertise(const std::string& address) {
   return address;
 }
 
-std::string text_in(const toml::node& value) {
-  if (!value.is_string()) refuse_setting("the value must be text", "put it in double quotes");
-  return value.as_string()->get();
-}
-
 Duration epsilon_in(const toml::node& value) {
   const auto duration = parse_duration(value.is_number() ? fmt::format("{}", value.value_or(-1.0))
                                                          : value.value_or(std::string{}));
@@ -88,15 +86,6 @@ Duration epsilon_in(const toml::node& value) {
   return *duration;
 }
 
-std::uint32_t limit_in(const toml::node& value,
-                       std::int64_t most = std::numeric_limits<std::uint32_t>::max()) {
-  const std::int64_t limit = value.value_exact<std::int64_t>().value_or(0);
-  if (limit < 1 || limit > most) {
-    refuse_setting("the number is not allowed", fmt::format("use a whole number from 1 to {}", most));
-  }
-  return static_cast<std::uint32_t>(limit);
-}
-
 class ConfigReader {
  public:
   Settings read(const toml::table& file) {
@@ -105,19 +94,17 @@ class ConfigReader {
       visit(listen->first);
       settings_.advertise = checked_advertise(*settings_.listen);
     }
-    line_ = 1;
+    if (!file.contains("policy")) settings_.policy = read_policy({}, place_);
+    place_ = {};
     if (settings_.name.empty()) refuse_setting("the node has no name", R"(add a line like name = "my-bank")");
     return std::move(settings_);
   }
 
   /// The line last looked at.
-  [[nodiscard]] unsigned line() const { return line_; }
+  [[nodiscard]] unsigned line() const { return place_.line; }
 
  private:
-  std::string_view visit(const toml::key& key) {
-    line_ = key.source().begin.line;
-    return key.str();
-  }
+  std::string_view visit(const toml::key& key) { return place_.visit(key); }
 
   void read_top(std::string_view key, const toml::node& value) {
     if (key == "name") {
@@ -139,12 +126,17 @@ class ConfigReader {
       read_redis(*value.as_table());
     } else if (key == "limits" && value.is_table()) {
       read_limits(*value.as_table());
+    } else if (key == "policy" && value.is_table()) {
+      settings_.policy = read_policy(*value.as_table(), place_);
+    } else if (key == "audit" && value.is_table()) {
+      read_audit(*value.as_table());
     } else if (key == "way_in" && value.is_array_of_tables()) {
       for (const toml::node& entry : *value.as_array()) read_way_in(*entry.as_table());
     } else {
       refuse_setting(
           fmt::format("`{}` is not a setting", key),
-          "use name, listen, advertise, mode, epsilon, threads, [redis.aliases], [limits] or [[way_in]]");
+          "use name, listen, advertise, mode, epsilon, threads, [redis.aliases], [limits], [policy], "
+          "[audit] or [[way_in]]");
     }
   }
 
@@ -157,6 +149,13 @@ class ConfigReader {
       } else {
         refuse_in_section(key, "[limits]", "listings or updates_per_second");
       }
+    }
+  }
+
+  void read_audit(const toml::table& audit) {
+    for (const auto& [key, value] : audit) {
+      if (visit(key) != "checks") refuse_in_section(key, "[audit]", "checks");
+      settings_.audit_checks = flag_in(value);
     }
   }
 
@@ -190,15 +189,16 @@ class ConfigReader {
     }
   }
 
-  [[noreturn]] static void refuse_in_section(std::string_view key, std::string_view section,
-                                             std::string_view known) {
-    refuse_setting(fmt::format("`{}` is not a setting of {}", key, section),
-                   fmt::format("use {}, or move the line above the first [section]", known));
-  }
-
   Settings settings_;
-  unsigned line_ = 1;
+  Place place_;
 };
+
+/// All but the first line.
+std::string commented_out(std::string_view lines) {
+  lines.remove_suffix(1);
+  std::string text = boost::replace_all_copy(std::string{lines}, "\n", "\n# ");
+  return boost::replace_all_copy(text, "# \n", "#\n") + '\n';
+}
 
 std::string setting_line(std::string_view key, const std::string& value, std::string_view example) {
   return value.empty() ? fmt::format("# {} = \"{}\"", key, example) : fmt::format("{} = \"{}\"", key, value);
@@ -229,7 +229,7 @@ std::string new_config(const std::string& name, const std::string& listen, const
   return fmt::format(config_template, fmt::arg("name", checked_name(name)),
                      fmt::arg("listen", setting_line("listen", listen, "0.0.0.0:7400")),
                      fmt::arg("advertise", setting_line("advertise", advertise, "soden.example.com:7400")),
-                     fmt::arg("listings", limits.listings),
+                     fmt::arg("policy", commented_out(default_policy)), fmt::arg("listings", limits.listings),
                      fmt::arg("updates_per_second", limits.updates_per_second));
 }
 

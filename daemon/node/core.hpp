@@ -46,18 +46,25 @@ class Core {
   /// Without the byte counts, which only the wire knows.
   [[nodiscard]] Status status() const;
   [[nodiscard]] const Replica& replica() const { return replica_; }
+  [[nodiscard]] Replica& replica() { return replica_; }
   [[nodiscard]] const Gossip& gossip() const { return gossip_; }
   [[nodiscard]] const Settings& settings() const { return settings_; }
 
+  [[nodiscard]] std::optional<Error> write_refusal() const;
+
   // The rest throw Error if they are refused. A change is durable, and on its way, when its call returns.
 
+  [[nodiscard]] const Member& member_named(const std::string& name) const;
   /// Publishes whatever `work` drafts against this lender's list as it now is.
   void edit(const std::function<void(Editor&)>& work);
   /// Starts a checkpoint, which ticks complete, and returns its first number. See `Node::checkpoint`.
   std::uint64_t begin_checkpoint(bool as_is);
   void request_receipts() { gossip_.request_receipts(); }
   void mute(const std::string& lender, bool muted);
+  void post(Bytes content) { gossip_.post(std::move(content)); }
 
+  /// The proposal as it would stand with this lender's vote.
+  [[nodiscard]] ProposalStatus preview(const Proposal& proposal) const;
   /// Each votes, and returns the proposal as it then stood, which may be gone by the time that it returns.
   ProposalStatus propose(const Proposal& proposal);
   ProposalStatus approve(const std::string& id);
@@ -68,9 +75,9 @@ class Core {
  private:
   [[nodiscard]] MemberId self() const { return gossip_.context().self; }
   [[nodiscard]] std::optional<Doubt> doubt() const;
-  [[nodiscard]] std::optional<Error> write_refusal() const;
+
   void require_member() const;
-  [[nodiscard]] const Member& member_named(const std::string& name) const;
+
   [[nodiscard]] Motion motion_for(const Proposal& proposal) const;
   [[nodiscard]] const Version* version_enacting(const std::string& id) const;
   [[nodiscard]] Hash open_motion(const std::string& id) const;

@@ -97,14 +97,17 @@ Hash Core::open_motion(const std::string& id) const {
               "see `soden member list`; a new one takes a moment to arrive"};
 }
 
-ProposalStatus Core::propose(const Proposal& proposal) {
+ProposalStatus Core::preview(const Proposal& proposal) const {
   require_member();
   const Motion motion = motion_for(proposal);
   const Hash id = hash_of(motion.encode());
   const auto& open = gossip_.council().open();
-  ProposalStatus status =
-      with_own_vote(id, open.contains(id) ? open.at(id) : OpenMotion{.motion = motion}, true);
-  gossip_.propose(motion);
+  return with_own_vote(id, open.contains(id) ? open.at(id) : OpenMotion{.motion = motion}, true);
+}
+
+ProposalStatus Core::propose(const Proposal& proposal) {
+  ProposalStatus status = preview(proposal);
+  gossip_.propose(motion_for(proposal));
   return status;
 }
 

@@ -43,7 +43,7 @@ Roster found(const NewConsortium& consortium, std::vector<Applicant> founders) {
     throw Error{"bad_config", "the consortium's name is not allowed", "use 1 to 80 bytes of plain text"};
   }
   return found_consortium({.name = consortium.name,
-                           .categories = {"late", "default", "fraud"},
+                           .categories = {default_categories.begin(), default_categories.end()},
                            .founders = std::move(founders),
                            .marking = {.region = Canonicalizer{consortium.region}.region(),
                                        .canonical_version = canonical_version}},

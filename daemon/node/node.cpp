@@ -53,7 +53,10 @@ void publish(Writer& writer, const Batch& batch, const Plan& planned, const Bulk
   const std::uint64_t total = batch.size() + leftovers.size();
   std::uint64_t done = 0;
   const auto step = [&](const std::function<void(Editor&)>& work) {
-    writer.run([&](Core& core) { core.edit(work); });
+    writer.run([&](Core& core) {
+      writer.desks().recorder.attribute({{options.actor, std::string{name_of(options.intent)}}},
+                                        [&] { core.edit(work); });
+    });
     if (options.progress) options.progress(done, total);
   };
   for (auto run = batch.runs().begin(); run != batch.runs().end();) {
@@ -73,6 +76,27 @@ void publish(Writer& writer, const Batch& batch, const Plan& planned, const Bulk
   }
 }
 
+/// Runs `work` on the writer's thread, and records it as `deed`, which is asked for there.
+template <class MakeDeed, class Work>
+void run_recorded(Writer& writer, const MakeDeed& deed, const Work& work) {
+  writer.run([&](Core& core) { writer.desks().recorder.record(deed(core), {}, [&] { work(core); }); });
+}
+
+risk::Deed deed_of_vote(const risk::Actor& actor, const std::string& vote, const ProposalStatus& proposal) {
+  return {actor,
+          vote,
+          {{"proposal", proposal.id},
+           {"motion", proposal.action},
+           {"name", proposal.name},
+           {"fingerprint", proposal.fingerprint}}};
+}
+
+ProposalStatus proposal_named(const Core& core, const std::string& id) {
+  const auto open = core.status().proposals;
+  const auto found = std::ranges::find(open, id, &ProposalStatus::id);
+  return found != open.end() ? *found : ProposalStatus{id};
+}
+
 }  // namespace
 
 Node::Node(const std::filesystem::path& store_folder, const Identity& identity, Settings settings)
@@ -85,8 +109,24 @@ const Settings& Node::settings() const { return writer_->settings(); }
 std::shared_ptr<const Standing> Node::standing() const { return writer_->standing(); }
 Status Node::status() { return writer_->status(); }
 
-Answers Node::check(std::span<const Person> people, const CheckOptions& options) const {
-  return answer(writer_->replica(), standing(), people, options, writer_->now());
+std::shared_ptr<const Guidance> Node::guidance() const { return writer_->desks().desk.guidance(); }
+const Replica& Node::replica() const { return writer_->replica(); }
+
+Answers Node::check(std::span<const Person> people, const CheckOptions& options,
+                    const risk::Actor& actor) const {
+  Answers answers = answer(replica(), standing(), people, options, writer_->now());
+  answers.guidance = guidance();
+  if (answers.guidance->has_allowances) apply_allowlist(answers, people, replica());
+  if (answers.guidance->audit_checks && !people.empty()) {
+    risk::Deed deed = deed_of_check(answers, people, replica().finder().view()->markers);
+    deed.actor = actor;
+    writer_->desks().recorder.record_later(std::move(deed));
+  }
+  return answers;
+}
+
+void Node::at_desks(const std::function<void(Desks)>& work) {
+  writer_->run([&](Core&) { work(writer_->desks()); });
 }
 
 Batch Node::new_batch() const {
@@ -94,8 +134,8 @@ Batch Node::new_batch() const {
   return Batch{writer_->replica().finder().view()->markers};
 }
 
-void Node::edit(Intent intent, Batch batch, Done done) {
-  writer_->edit(intent, std::move(batch), std::move(done));
+void Node::edit(Intent intent, Batch batch, risk::Actor actor, Done done) {
+  writer_->edit(intent, std::move(batch), std::move(actor), std::move(done));
 }
 
 void Node::request_receipts() {
@@ -124,8 +164,14 @@ Tally Node::apply(Batch batch, const BulkOptions& options) {
   return tally;
 }
 
-void Node::checkpoint(bool as_is) {
-  const std::uint64_t start = writer_->run([&](Core& core) { return core.begin_checkpoint(as_is); });
+void Node::checkpoint(bool as_is, const risk::Actor& actor) {
+  std::uint64_t start = 0;
+  run_recorded(
+      *writer_,
+      [&](Core&) {
+        return risk::Deed{actor, as_is ? "checkpoint_as_is" : "checkpoint"};
+      },
+      [&](Core& core) { start = core.begin_checkpoint(as_is); });
   const auto is_whole = [&](Core& core) {
     if (const auto state = core.standing(); state->write_refusal) throw Error{*state->write_refusal};
     if (const std::string& failure = core.replica().write_failure(); !failure.empty()) {
@@ -137,8 +183,13 @@ void Node::checkpoint(bool as_is) {
   while (!writer_->run(is_whole)) std::this_thread::sleep_for(poll_interval);
 }
 
-void Node::mute(const std::string& lender, bool muted) {
-  writer_->run([&](Core& core) { core.mute(lender, muted); });
+void Node::mute(const std::string& lender, bool muted, const risk::Actor& actor) {
+  run_recorded(
+      *writer_,
+      [&](Core&) {
+        return risk::Deed{actor, muted ? "mute" : "unmute", {{"lender", lender}}};
+      },
+      [&](Core& core) { core.mute(lender, muted); });
 }
 
 VoteResult Node::await_decision(ProposalStatus proposal) {
@@ -150,16 +201,26 @@ VoteResult Node::await_decision(ProposalStatus proposal) {
   }
 }
 
-VoteResult Node::propose(const Proposal& proposal) {
-  return await_decision(writer_->run([&](Core& core) { return core.propose(proposal); }));
+VoteResult Node::propose(const Proposal& proposal, const risk::Actor& actor) {
+  ProposalStatus status;
+  run_recorded(
+      *writer_, [&](Core& core) { return deed_of_vote(actor, "propose", core.preview(proposal)); },
+      [&](Core& core) { status = core.propose(proposal); });
+  return await_decision(std::move(status));
 }
 
-VoteResult Node::approve(const std::string& id) {
-  return await_decision(writer_->run([&](Core& core) { return core.approve(id); }));
+VoteResult Node::approve(const std::string& id, const risk::Actor& actor) {
+  ProposalStatus status;
+  run_recorded(
+      *writer_, [&](Core& core) { return deed_of_vote(actor, "approve", proposal_named(core, id)); },
+      [&](Core& core) { status = core.approve(id); });
+  return await_decision(std::move(status));
 }
 
-void Node::cancel(const std::string& id) {
-  writer_->run([&](Core& core) { core.cancel(id); });
+void Node::cancel(const std::string& id, const risk::Actor& actor) {
+  run_recorded(
+      *writer_, [&](Core& core) { return deed_of_vote(actor, "cancel", proposal_named(core, id)); },
+      [&](Core& core) { core.cancel(id); });
 }
 
 }  // namespace soden

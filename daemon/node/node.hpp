@@ -7,16 +7,27 @@
 #include <mutex>
 #include <span>
 
-#include "daemon/node/answer.hpp"
+#include "daemon/node/guidance.hpp"
 #include "daemon/node/settings.hpp"
 #include "daemon/node/status.hpp"
 #include "daemon/replica/batch.hpp"
 
 namespace soden {
 
+class Desk;
+class DisputeDesk;
+class Recorder;
 class Writer;
 
+/// The parts of a node that serve its own lender's risk team.
+struct Desks {
+  Recorder& recorder;
+  Desk& desk;
+  DisputeDesk& disputes;
+};
+
 struct BulkOptions {
+  risk::Actor actor;
   Intent intent = Intent::import;
   bool dry_run = false;
   /// Allows a `replace` that removes over a fifth of the list, or anything after `rows_rejected`.
@@ -51,14 +62,18 @@ class Node {
   [[nodiscard]] const Settings& settings() const;
   /// Already reflects every change that has been acknowledged. Poll it to wait for a clock or a receipt.
   [[nodiscard]] std::shared_ptr<const Standing> standing() const;
-  [[nodiscard]] Answers check(std::span<const Person> people, const CheckOptions& options) const;
+  [[nodiscard]] std::shared_ptr<const Guidance> guidance() const;
+  [[nodiscard]] Answers check(std::span<const Person> people, const CheckOptions& options,
+                              const risk::Actor& actor) const;
+  /// Only its finder, store and limits may be used.
+  [[nodiscard]] const Replica& replica() const;
   /// Throws the standing's `write_refusal`.
   [[nodiscard]] Batch new_batch() const;
 
   /// Runs once, when the change is durable or has failed, usually on the writer's thread. It must not block.
   using Done = std::function<void(std::exception_ptr failure, const Tally& tally)>;
   /// Adds or removes a few people. Edits that arrive together share one update and one commit.
-  void edit(Intent intent, Batch batch, Done done);
+  void edit(Intent intent, Batch batch, risk::Actor actor, Done done);
   /// Asks every member to say at once, not at its next heartbeat, when it holds this lender's latest change.
   void request_receipts();
 
@@ -69,16 +84,18 @@ class Node {
   Tally apply(Batch batch, const BulkOptions& options);
   /// Returns when a whole checkpoint is written. `as_is` also overrules every other branch of this lender's
   /// feed that peers hold: the last resort when one cannot be fetched whole.
-  void checkpoint(bool as_is);
+  void checkpoint(bool as_is, const risk::Actor& actor);
   [[nodiscard]] Status status();
-  void mute(const std::string& lender, bool muted);
+  void mute(const std::string& lender, bool muted, const risk::Actor& actor);
+  /// Runs `work` on the writer's thread, and passes on what it throws.
+  void at_desks(const std::function<void(Desks)>& work);
 
   /// Each votes, and if that vote carries the proposal waits a few seconds for the roster to take it. `id`
   /// must be whole.
-  VoteResult propose(const Proposal& proposal);
-  VoteResult approve(const std::string& id);
+  VoteResult propose(const Proposal& proposal, const risk::Actor& actor);
+  VoteResult approve(const std::string& id, const risk::Actor& actor);
   /// Takes back this lender's proposal, or its approval of another's.
-  void cancel(const std::string& id);
+  void cancel(const std::string& id, const risk::Actor& actor);
 
  private:
   VoteResult await_decision(ProposalStatus proposal);

@@ -7,9 +7,13 @@
 
 #include "daemon/node/answer.hpp"
 #include "daemon/replica/limits.hpp"
+#include "daemon/risk/policy.hpp"
 #include "keys/card.hpp"
 
 namespace soden {
+
+/// Those of every consortium that this release founds, mildest first.
+inline constexpr std::array<std::string_view, 3> default_categories{"late", "default", "fraud"};
 
 /// What an operator decides about a node.
 struct Settings {
@@ -26,6 +30,9 @@ struct Settings {
   unsigned threads = 1;
   /// Keys that Redis clients may use in place of a kind's name.
   std::map<std::string, Kind, std::less<>> redis_aliases;
+  risk::Policy policy;
+  /// Whether checks are recorded in the audit chain too.
+  bool audit_checks = false;
 };
 
 /// A change of membership or keys, as an operator asks for it.

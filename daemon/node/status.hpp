@@ -57,6 +57,8 @@ struct Status {
   VectorClock clock;
   std::vector<LenderStatus> lenders;
   std::vector<ProposalStatus> proposals;
+  /// Against this lender's listings.
+  std::size_t open_disputes = 0;
   std::size_t links = 0;
   std::uint64_t filter_bytes = 0;
   std::uint64_t bytes_sent = 0;

@@ -12,6 +12,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <spdlog/spdlog.h>
 
+#include "daemon/node/dispute_desk.hpp"
 #include "daemon/replica/lmdb_store.hpp"
 #include "net/transport.hpp"
 
@@ -20,6 +21,7 @@ namespace soden {
 struct EditRequest {
   Intent intent;
   Batch batch;
+  Recorder::Ask ask;
   Node::Done done;
   Tally tally;
 };
@@ -29,6 +31,7 @@ namespace {
 namespace asio = boost::asio;
 
 constexpr std::size_t max_marks_per_commit = 4096;
+constexpr Duration tending_interval = 100ms;
 
 /// Takes the requests that can share an update: the first, and those after it until one names an identifier
 /// again. That one must see what the earlier did.
@@ -36,12 +39,7 @@ std::vector<EditRequest> take_group(std::deque<EditRequest>& queue) {
   std::vector<EditRequest> group;
   std::unordered_set<Mark> taken;
   while (!queue.empty() && taken.size() < max_marks_per_commit) {
-    const Batch& batch = queue.front().batch;
-    std::vector<Mark> marks;
-    for (const auto& run : batch.runs()) {
-      for (const Claim& claim : run) marks.push_back(claim.mark);
-    }
-    for (const Batch::Alias& alias : batch.aliases()) marks.push_back(alias.older);
+    const std::vector<Mark>& marks = queue.front().ask.marks;
     if (std::ranges::any_of(marks, [&](Mark mark) { return taken.contains(mark); })) break;
     taken.insert(marks.begin(), marks.end());
     group.push_back(std::move(queue.front()));
@@ -64,7 +62,10 @@ class Writer::Loop final : public WireEvents {
               [](const std::string& line) { spdlog::info("{}", line); }},
              identity,
              std::move(settings),
-             {}} {
+             {}},
+        recorder{core.replica(), identity, time},
+        desk{core.replica(), recorder, time, core.settings()},
+        disputes{core, recorder} {
     transport.start(*this, core.settings().listen);
     settle();
     thread_ = std::thread{[this] { io.run(); }};
@@ -89,6 +90,7 @@ class Writer::Loop final : public WireEvents {
 
   /// Shows readers what the core has just done, and sets its next tick.
   void settle() {
+    desk.notice_admission();
     std::atomic_store(&standing, core.standing());
     const Duration due = core.next_tick();
     if (stopped_ || due >= armed_for_) return;
@@ -98,6 +100,7 @@ class Writer::Loop final : public WireEvents {
       if (cancelled || stopped_) return;
       armed_for_ = never;
       core.tick();
+      tend_desks();
       settle();
     });
   }
@@ -124,6 +127,7 @@ class Writer::Loop final : public WireEvents {
       if (std::exchange(stopping_, true)) return;
       asio::post(io, [this] {
         stopped_ = true;
+        tend_desks();
         timer_.cancel();
         transport.stop();
         keep_running_.reset();
@@ -138,9 +142,24 @@ class Writer::Loop final : public WireEvents {
   asio::io_context io{1};
   Transport transport;
   Core core;
+  Recorder recorder;
+  Desk desk;
+  DisputeDesk disputes;
   std::shared_ptr<const Standing> standing;
 
  private:
+  void tend_desks() {
+    if (!stopped_ && time.steady() < next_tending_) return;
+    next_tending_ = time.steady() + tending_interval;
+    try {
+      recorder.flush();
+      disputes.tend();
+    } catch (const Error&) {
+      // The replica keeps a failure to write for `status`, and both are taken up again.
+      next_tending_ = time.steady() + 1s;
+    }
+  }
+
   void commit_edits() {
     std::vector<EditRequest> group;
     {
@@ -149,13 +168,17 @@ class Writer::Loop final : public WireEvents {
       if (!edits_.empty()) asio::post(io, [this] { commit_edits(); });
     }
     std::exception_ptr failure;
+    std::vector<Recorder::Ask> asks;
+    asks.reserve(group.size());
+    for (EditRequest& request : group) asks.push_back(std::move(request.ask));
+    const auto draft = [&](Editor& editor) {
+      for (EditRequest& request : group) {
+        for (const auto& run : request.batch.runs())
+          editor.edit(request.intent, request.batch, run, request.tally);
+      }
+    };
     try {
-      core.edit([&](Editor& editor) {
-        for (EditRequest& request : group) {
-          for (const auto& run : request.batch.runs())
-            editor.edit(request.intent, request.batch, run, request.tally);
-        }
-      });
+      recorder.attribute(std::move(asks), [&] { core.edit(draft); });
     } catch (const Error&) {
       failure = std::current_exception();
     }
@@ -166,6 +189,7 @@ class Writer::Loop final : public WireEvents {
   asio::executor_work_guard<asio::io_context::executor_type> keep_running_{io.get_executor()};
   asio::steady_timer timer_{io};
   Duration armed_for_ = never;
+  Duration next_tending_{};
   bool stopped_ = false;
 
   std::mutex mutex_;
@@ -199,10 +223,17 @@ void Writer::run_task(const std::function<void(Core&)>& task) {
   finished.wait();
 }
 
-void Writer::edit(Intent intent, Batch batch, Node::Done done) {
+void Writer::edit(Intent intent, Batch batch, risk::Actor actor, Node::Done done) {
   batch.sort();
-  loop_->enqueue({intent, std::move(batch), std::move(done)});
+  Recorder::Ask ask{std::move(actor), std::string{name_of(intent)}};
+  for (const auto& run : batch.runs()) {
+    for (const Claim& claim : run) ask.marks.push_back(claim.mark);
+  }
+  for (const Batch::Alias& alias : batch.aliases()) ask.marks.push_back(alias.older);
+  loop_->enqueue({intent, std::move(batch), std::move(ask), std::move(done)});
 }
+
+Desks Writer::desks() const { return {loop_->recorder, loop_->desk, loop_->disputes}; }
 
 std::shared_ptr<const Standing> Writer::standing() const { return std::atomic_load(&loop_->standing); }
 const Replica& Writer::replica() const { return loop_->core.replica(); }
@@ -212,6 +243,8 @@ WallTime Writer::now() const { return loop_->time.wall(); }
 Status Writer::status() {
   return run([&](Core& core) {
     Status status = core.status();
+    loop_->desk.warn(status.warnings);
+    status.open_disputes = loop_->disputes.awaiting_review();
     status.bytes_sent = loop_->transport.bytes_sent();
     status.bytes_received = loop_->transport.bytes_received();
     return status;

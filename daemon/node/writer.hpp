@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "daemon/node/core.hpp"
+#include "daemon/node/desk.hpp"
 #include "daemon/node/node.hpp"
 
 namespace soden {
@@ -32,7 +33,9 @@ class Writer {
   /// Does not wait. `work` must not throw.
   void post(std::function<void(Core&)> work);
   /// See `Node::edit`.
-  void edit(Intent intent, Batch batch, Node::Done done);
+  void edit(Intent intent, Batch batch, risk::Actor actor, Node::Done done);
+  /// Off the writer's thread, only what their own comments allow may be used.
+  [[nodiscard]] Desks desks() const;
 
   [[nodiscard]] std::shared_ptr<const Standing> standing() const;
   /// Off the writer's thread, only its finder, store and limits may be used.

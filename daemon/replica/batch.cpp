@@ -14,6 +14,11 @@ constexpr int run_bits = 8;
 
 }  // namespace
 
+std::string_view name_of(Intent intent) {
+  constexpr std::array<std::string_view, 4> names{"add", "remove", "import", "replace"};
+  return names.at(static_cast<std::size_t>(intent));
+}
+
 void Batch::add(const Person& person, const Terms& terms, std::uint32_t line) {
   inputs_.clear();
   for (const Identifier& identifier : person) {

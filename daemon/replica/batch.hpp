@@ -83,6 +83,8 @@ enum class Intent {
   replace,  ///< Make the imported listings equal to the batch.
 };
 
+[[nodiscard]] std::string_view name_of(Intent intent);
+
 /// What a batch did, or would do. All but `repeats` count distinct identifiers.
 struct Tally {
   /// How many lines each list below keeps: the first, in ascending order.

@@ -111,7 +111,7 @@ bool Editor::is_held_back(const Case& subject) {
 Listing Editor::combine(Intent intent, std::uint8_t epoch, const Case& subject) const {
   const std::optional<Listing>& old = subject.live;
   Listing next{.epoch = epoch,
-               .disputed = old && old->disputed,
+               .disputed = old && old->disputed && old->epoch == epoch,
                .by_hand = intent == Intent::add || (old && old->by_hand),
                .listed = last_day};
   std::vector<Tag> tags;
@@ -167,6 +167,16 @@ void Editor::drop_imported(std::span<const Mark> marks, Tally& tally) {
     draft_.change.dropped.push_back(mark);
     ++tally.removed;
   }
+}
+
+void Editor::set_disputed(Mark mark, bool disputed) {
+  auto listing = live_listing(*store_, listings_, mark, today_);
+  if (listing && std::exchange(listing->disputed, disputed) != disputed)
+    draft_.change.listed.push_back({mark, std::move(*listing)});
+}
+
+void Editor::withdraw(Mark mark) {
+  if (live_listing(*store_, listings_, mark, today_)) draft_.change.withdrawn.push_back(mark);
 }
 
 Draft Editor::take() {

@@ -25,6 +25,9 @@ class Editor {
   void edit(Intent intent, const Batch& batch, std::span<const Claim> claims, Tally& tally);
   /// Drops those of `marks` that are still imported listings.
   void drop_imported(std::span<const Mark> marks, Tally& tally);
+  /// Each passes over a mark that has no live listing.
+  void set_disputed(Mark mark, bool disputed);
+  void withdraw(Mark mark);
   /// Returns the draft, in order, and starts another.
   [[nodiscard]] Draft take();
 

@@ -124,7 +124,7 @@ class Search {
     for (const Hit& hit : hits) {
       matches.push_back({hit.kind, view_.roster->find(lender.id)->name,
                          view_.roster->categories().at(hit.listing.category), hit.listing.listed,
-                         hit.listing.expires, hit.listing.disputed, hit.same_person});
+                         hit.listing.expires, hit.listing.disputed, hit.same_person, hit.at - first});
     }
   }
 

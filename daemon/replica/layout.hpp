@@ -32,8 +32,28 @@ inline constexpr Table held_back{6};
 /// This lender's changes that some member has yet to confirm.
 inline constexpr Table journal{7};
 
+// These are for the layers above the replica, which never reads them.
+
+/// Mark to allowance.
+inline constexpr Table allowed{8};
+/// Mark to the borrowers who have it.
+inline constexpr Table watched{9};
+/// Cursor to event.
+inline constexpr Table events{10};
+/// Number to audit record.
+inline constexpr Table audit{11};
+/// Id to dispute.
+inline constexpr Table disputes{12};
+
 /// The keys of `meta`.
-enum MetaKey : std::uint64_t { format_key = 0, local_state_key = 1, journal_state_key = 2 };
+enum MetaKey : std::uint64_t {
+  format_key = 0,
+  local_state_key = 1,
+  journal_state_key = 2,
+  watch_state_key = 3,
+  audit_head_key = 4,
+  model_key = 5,
+};
 
 }  // namespace table
 

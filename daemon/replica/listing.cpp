@@ -45,4 +45,11 @@ Listing Listing::from_row(ByteView row) {
   return listing;
 }
 
+std::optional<Listing> live_listing(Snapshot& store, Table listings, Mark mark, Day today) {
+  const auto row = store.get(listings, mark);
+  if (!row) return std::nullopt;
+  Listing listing = Listing::from_row(*row);
+  return listing.is_live(today) ? std::optional{std::move(listing)} : std::nullopt;
+}
+
 }  // namespace soden

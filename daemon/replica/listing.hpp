@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "daemon/replica/store.hpp"
 #include "keys/marker.hpp"
 #include "keys/time.hpp"
 
@@ -36,5 +37,8 @@ struct Listing {
   static std::uint8_t epoch_of(ByteView row);
   static Listing from_row(ByteView row);
 };
+
+/// Empty if the table has none, or it has expired.
+[[nodiscard]] std::optional<Listing> live_listing(Snapshot& store, Table listings, Mark mark, Day today);
 
 }  // namespace soden

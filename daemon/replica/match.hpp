@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,9 +20,22 @@ struct Match {
   /// The lender listed this identifier together with another that was asked about, one of the two being a
   /// national ID, and both listings are live.
   bool same_person = false;
+  /// Which of the person's identifiers it is.
+  std::size_t identifier = 0;
+  /// The last day of the identifier's allowance, if it has one. The replica knows of none.
+  std::optional<Day> allowed;
 };
 
 /// One person's matches, by lender and then in the order of the person's identifiers.
 using Matches = std::vector<Match>;
+
+/// How many different lenders they are of.
+inline std::size_t lenders_among(const Matches& matches) {
+  std::size_t count = 0;
+  for (std::size_t index = 0; index < matches.size(); ++index) {
+    if (index == 0 || matches[index].lender != matches[index - 1].lender) ++count;
+  }
+  return count;
+}
 
 }  // namespace soden

@@ -100,7 +100,12 @@ void Replica::publish_view(const Account* coming) {
 template <class Work>
 void Replica::transact(const Work& work) {
   try {
-    work(*store_.write());
+    {
+      const auto transaction = store_.write();
+      if (witness_ != nullptr) witness_->on_begin(*transaction);
+      work(*transaction);
+    }
+    if (witness_ != nullptr) witness_->on_committed();
     write_failure_.clear();
   } catch (const Error& error) {
     if (error.code().starts_with("store_")) write_failure_ = error.what();
@@ -113,6 +118,7 @@ void Replica::commit(Transaction& transaction, MemberId lender, Account next, co
   const bool had_older_epochs = epochs_of(before).reset(roster_->markings().size() - 1).any();
   next.changing_epoch = next.feed.partial && lender != self() && (before.changing_epoch || had_older_epochs);
   transaction.put(table::accounts, lender, next.encode());
+  if (witness_ != nullptr) witness_->on_change(transaction, lender, effects);
 
   const bool reshapes = epochs_of(next) != epochs_of(before) || next.changing_epoch != before.changing_epoch;
   if (filters_.count_in(lender, effects.added) || reshapes) publish_view(&next);
@@ -252,9 +258,10 @@ void Replica::adopt(Roster longer) {
     }
     for (const MemberId id : removed) {
       clear_lender(transaction, id);
-      for (const Topic topic : {Topic::address, Topic::council})
+      for (const Topic topic : {Topic::address, Topic::council, Topic::post})
         transaction.erase(table::notes, key_of({id, topic}));
     }
+    if (witness_ != nullptr) witness_->on_roster(transaction, longer);
     finder_.interrupt();
     transaction.commit();
   });
@@ -293,6 +300,13 @@ std::vector<Note> Replica::saved_notes() const {
 void Replica::save(const Note& note) {
   transact([&](Transaction& transaction) {
     transaction.put(table::notes, key_of(note.key), note.encoded);
+    transaction.commit();
+  });
+}
+
+void Replica::commit_aside(const std::function<void(Transaction&)>& write) {
+  transact([&](Transaction& transaction) {
+    write(transaction);
     transaction.commit();
   });
 }

@@ -21,6 +21,19 @@ struct Aside {
   std::vector<Mark> released;
 };
 
+/// Writes records of its own in the replica's transactions, so that they and the change stand or fall
+/// together.
+class Witness {
+ public:
+  virtual ~Witness() = default;
+  virtual void on_begin(Transaction& transaction) = 0;
+  /// `transaction` has changed a lender's listings.
+  virtual void on_change(Transaction& transaction, MemberId lender, const Effects& effects) = 0;
+  /// `transaction` is about to replace the replica's roster.
+  virtual void on_roster(Transaction& transaction, const Roster& longer) = 0;
+  virtual void on_committed() = 0;
+};
+
 /// A node's copy of every lender's list: the tables and feeds in a store, and the filters in memory.
 ///
 /// One thread calls everything but `finder`. A mark is counted into the filters before the commit that lists
@@ -30,7 +43,7 @@ class Replica final : public Ledger {
   struct Options {
     Limits limits;
     /// Simulations of many small nodes use fewer.
-    unsigned shard_bits = 8;
+    unsigned shard_bits = 6;
   };
 
   /// Loads the store and builds the filters. Throws Error if the store is damaged or of a newer format.
@@ -64,6 +77,11 @@ class Replica final : public Ledger {
   void tidy(std::uint64_t confirmed);
   /// Resizes filters where they need it. Returns true if there may be more to do.
   bool maintain();
+
+  /// Null for none.
+  void set_witness(Witness* witness) { witness_ = witness; }
+  /// Commits what `write` does to tables that are not the replica's own.
+  void commit_aside(const std::function<void(Transaction&)>& write);
 
   [[nodiscard]] const LocalState& local() const { return local_; }
   void set_local(LocalState local);
@@ -102,6 +120,7 @@ class Replica final : public Ledger {
   Filters filters_;
   Finder finder_;
   std::string write_failure_;
+  Witness* witness_ = nullptr;
 };
 
 }  // namespace soden

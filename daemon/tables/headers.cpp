@@ -22,7 +22,7 @@ struct Vocabulary {
   std::string_view vague_terms;
 };
 
-constexpr std::array<Vocabulary, 9> vocabularies{{
+constexpr std::array<Vocabulary, 14> vocabularies{{
     {Field::phone,
      "phone phones telephone tel mobile cell cellphone msisdn landline dienthoai sdt dt didong dtdd sdtdd "
      "codinh"},
@@ -46,6 +46,16 @@ constexpr std::array<Vocabulary, 9> vocabularies{{
      "expires expire expiry expiration expireson expiresat expiresdate expirydate expiredate expirationdate "
      "validuntil until hethan ngayhethan hethieuluc ngayhethieuluc",
      "denngay enddate"},
+    {Field::reference, "reference ref referenceid referenceno referencenumber mathamchieu sothamchieu",
+     "id loan loanid loanno loannumber loanref contract contractid contractno contractnumber customerid "
+     "borrower borrowerid clientid hopdong mahopdong sohopdong mahd sohd makhoanvay makhachhang makh mahoso"},
+    {Field::applied,
+     "applied appliedon appliedat applieddate applicationdate dateapplied ngaynop ngaynophoso ngaydangky "
+     "ngayvay",
+     "date day ngay ngaythang ngaythangnam"},
+    {Field::repaid, "repaid isrepaid paid paidback datra datrano trano tattoan datattoan"},
+    {Field::defaulted, "defaulted default isdefault unpaid bad noxau vono khongtra"},
+    {Field::outcome, "outcome result ketqua", "status trangthai"},
 }};
 
 /// Words that may stand beside an identifier's name without making it someone else's.
@@ -121,16 +131,31 @@ std::string fold(std::string_view text) {
   return words;
 }
 
-Heading heading_of(std::string_view header) {
+std::optional<bool> read_outcome(Field field, std::string_view cell) {
+  std::string word = fold(cell);
+  std::erase(word, ' ');
+  if (has_word("repaid paid good datra datrano tattoan datattoan", word)) return true;
+  if (has_word("defaulted default unpaid notrepaid bad writtenoff noxau vono khongtra", word)) return false;
+  // Under a header such as "outcome", nothing says which way round 1 and 0 are. Folding drops a minus sign.
+  if (field == Field::outcome || contains(cell, '-')) return std::nullopt;
+  if (has_word("1 yes y true t co roi dung", word) || cell == "1.0") return field == Field::repaid;
+  if (has_word("0 no n false f khong chua sai", word) || cell == "0.0") return field != Field::repaid;
+  return std::nullopt;
+}
+
+Heading heading_of(std::string_view header, Content content) {
   // "Phone 2" is a header, but "Phone 0913582746" and "Date 14/03/2026" are not.
   if (header.size() > 120 || std::ranges::count_if(header, is_digit) > 2) return {};
   std::string key = fold(header);
   std::erase_if(key, [](char c) { return c == ' ' || is_digit(c); });
   if (key.empty()) return {};
   for (const auto& [field, terms, vague_terms] : vocabularies) {
-    const std::string_view fillers = kind_of(field)           ? identifier_fillers
-                                     : field >= Field::listed ? date_fillers
-                                                              : "";
+    // Any file may have a list's columns, which help to find its header. Only applications have another date.
+    const Content spoken =
+        field > Field::expires || content == Content::applications ? content : Content::listings;
+    if (!is_read(field, spoken)) continue;
+    const bool is_date = field == Field::listed || field == Field::expires || field == Field::applied;
+    const std::string_view fillers = kind_of(field) ? identifier_fillers : is_date ? date_fillers : "";
     if (is_spelled_by(key, terms, fillers)) return {field, false};
     if (is_spelled_by(key, vague_terms, fillers)) return {field, true};
   }

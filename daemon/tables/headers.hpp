@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "daemon/tables/options.hpp"
 #include "daemon/tables/row.hpp"
 
 namespace soden::tables {
@@ -19,7 +20,7 @@ struct Heading {
 };
 
 /// Every word must be known, so that "SĐT người thân", a relative's phone, is not taken for a phone.
-[[nodiscard]] Heading heading_of(std::string_view header);
+[[nodiscard]] Heading heading_of(std::string_view header, Content content = Content::listings);
 
 [[nodiscard]] constexpr std::optional<Kind> kind_of(Field field) {
   if (field < Field::phone || field > Field::device) return std::nullopt;
@@ -27,6 +28,17 @@ struct Heading {
 }
 [[nodiscard]] constexpr Field field_of(Kind kind) { return static_cast<Field>(kind); }
 [[nodiscard]] constexpr bool is_detail(Field field) { return field >= Field::category; }
+[[nodiscard]] constexpr bool is_outcome(Field field) { return field >= Field::repaid; }
+/// Whether a file of that content has a use for the field.
+[[nodiscard]] constexpr bool is_read(Field field, Content content) {
+  if (!is_detail(field)) return true;
+  return content == (field <= Field::expires     ? Content::listings
+                     : field == Field::reference ? Content::borrowers
+                                                 : Content::applications);
+}
+
+/// Whether a cell of an outcome's column says that the loan was repaid. Empty if it says neither.
+[[nodiscard]] std::optional<bool> read_outcome(Field field, std::string_view cell);
 
 enum class TotalsLabel { no, perhaps_a_name, yes };
 /// Whether a cell reads like "Total", "Tổng cộng: 25 khách hàng" or "(25 rows)".

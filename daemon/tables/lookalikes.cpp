@@ -43,7 +43,7 @@ void Lookalikes::judge(std::size_t column) const {
   const Tally& seen = tallies_[column];
   if (seen.values == 0) return;
   Field field = Field::ignore;
-  const bool wants_category = settings_.options.read_details && !layout_.has(Field::category);
+  const bool wants_category = settings_.options.content == Content::listings && !layout_.has(Field::category);
   if (wants_category && seen.categories * 2 > seen.values) field = Field::category;
   if (seen.values >= 3 && seen.bare_phones * 10 >= seen.values * 9) field = Field::phone;
   for (const Kind kind : all_kinds) {

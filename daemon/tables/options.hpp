@@ -7,6 +7,15 @@
 
 namespace soden {
 
+/// What a file's rows are, which decides the columns that are read beside the identifiers. The rest are
+/// ignored, and cannot fail a row.
+enum class Content {
+  listings,      ///< Category and dates, where there are any.
+  people,        ///< None.
+  borrowers,     ///< A reference, which each row must have.
+  applications,  ///< A day and an outcome, which each row must have.
+};
+
 /// How to read a user's file. The user's choices are held as typed, and empty when not given;
 /// TableReader checks them.
 struct FileOptions {
@@ -14,11 +23,9 @@ struct FileOptions {
   /// The consortium's categories, mildest first.
   std::vector<std::string> categories;
   Day today;
-  /// Whether the category and date columns are read. If not, they are ignored and cannot fail a row.
-  bool read_details = true;
+  Content content = Content::listings;
 
-  /// Each `--column FIELD=COLUMN`. FIELD is a kind, `bank_code`, `category`, `listed`, `expires` or
-  /// `ignore`; COLUMN is a header or a position from 1.
+  /// Each `--column FIELD=COLUMN`. FIELD is the name of a Field, and COLUMN is a header or a position from 1.
   std::vector<std::string> columns;
   /// `--encoding`, such as "windows-1258". The default is UTF-8; a byte-order mark overrides either.
   std::string encoding;

@@ -24,6 +24,12 @@ enum class Field : std::uint8_t {
   category,
   listed,
   expires,
+  reference,
+  applied,
+  /// Three ways to say how a loan ended: yes or no, the reverse, and in words.
+  repaid,
+  defaulted,
+  outcome,
 };
 
 /// The name that `--column` takes.
@@ -66,6 +72,11 @@ struct Row {
   std::optional<Day> listed;
   /// Not before `listed`, but possibly in the past.
   std::optional<Day> expires;
+  /// Set in each person of a file of borrowers.
+  std::string_view reference;
+  /// Set in each person of a file of applications.
+  std::optional<Day> applied;
+  std::optional<bool> repaid;
   /// How many of its identifiers were repaired.
   std::uint32_t repairs = 0;
   /// Column and cause, without the line: `column "SĐT": the phone has masked digits`. Quotes no cell.

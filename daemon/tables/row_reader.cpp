@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "daemon/identifiers/remarks.hpp"
 #include "daemon/identifiers/text.hpp"
 #include "daemon/tables/headers.hpp"
 
@@ -34,6 +35,7 @@ RowReader::RowReader(Plan plan, const Format& format, const Settings& settings)
       settings_{settings},
       lookalikes_{settings, plan_.layout},
       builder_{settings.canonicalizer, row_.person} {
+  require_columns(plan_.layout, settings.options.content);
   index_columns();
 }
 
@@ -155,7 +157,20 @@ RowType RowReader::read_person(const Record& record) {
 RowType RowReader::read_details(const Record& record) {
   for (const std::size_t column : detail_columns_) {
     const Field field = plan_.layout.columns[column].field;
+    if (field == Field::reference) {
+      if (read_reference(record, column) == RowType::rejected) return RowType::rejected;
+      continue;
+    }
     const std::string_view text = tidy(record.cell(column), scratch_);
+    if (is_outcome(field)) {
+      row_.repaid = read_outcome(field, text);
+      if (row_.repaid) continue;
+      return reject(column, "outcome",
+                    field == Field::outcome
+                        ? "is not repaid or defaulted; for 1 and 0, head the column with the one that 1 means"
+                        : "is not yes or no, or 1 or 0");
+    }
+    if (field == Field::applied && is_blank(text)) return reject(column, "date", "is missing");
     if (text.empty()) continue;
     if (field == Field::category) {
       row_.category = settings_.category_named(text);
@@ -175,15 +190,23 @@ RowType RowReader::read_details(const Record& record) {
       return reject(column, "date", date.refusal);
     }
     // One day's grace, since `today` is in UTC.
-    if (field == Field::listed && date.day > settings_.options.today + std::chrono::days{1}) {
-      return reject(column, "day listed", "is in the future");
+    if (field != Field::expires && date.day > settings_.options.today + std::chrono::days{1}) {
+      return reject(column, field == Field::listed ? "day listed" : "date", "is in the future");
     }
-    (field == Field::listed ? row_.listed : row_.expires) = date.day;
+    (field == Field::listed ? row_.listed : field == Field::applied ? row_.applied : row_.expires) = date.day;
     if (row_.listed && row_.expires && *row_.expires < *row_.listed) {
       return reject(column, "expiry", "is before the day listed");
     }
   }
   return RowType::person;
+}
+
+RowType RowReader::read_reference(const Record& record, std::size_t column) {
+  row_.reference = trimmed(record.cell(column));
+  // What keeps a spreadsheet from taking it for a number is no part of it.
+  if (std::ranges::all_of(row_.reference, is_ascii)) row_.reference = tidy(row_.reference, scratch_);
+  const std::string_view refusal = refusal_of_reference(row_.reference, row_.person);
+  return refusal.empty() ? RowType::person : reject(column, "reference", refusal);
 }
 
 bool RowReader::may_hold_identifier(const Record& record) const {

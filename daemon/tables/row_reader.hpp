@@ -39,6 +39,7 @@ class RowReader {
   RowType classify(const Record& record);
   RowType read_person(const Record& record);
   RowType read_details(const Record& record);
+  RowType read_reference(const Record& record, std::size_t column);
   [[nodiscard]] bool may_hold_identifier(const Record& record) const;
   [[nodiscard]] bool repeats_header(const Record& record) const;
   [[nodiscard]] bool continues_header(const Record& record) const;

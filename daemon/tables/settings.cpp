@@ -19,14 +19,14 @@ ColumnChoice parse_choice(std::string_view text) {
   const std::string_view column = trimmed(text.substr(std::min(equals + 1, text.size())));
   const auto position = number_of(column);
   const bool has_column = position ? *position >= 1 && *position <= max_columns : !column.empty();
-  for (int value = 0; has_column && value <= static_cast<int>(Field::expires); ++value) {
+  for (int value = 0; has_column && value <= static_cast<int>(Field::outcome); ++value) {
     const auto field = static_cast<Field>(value);
     if (name_of(field) != name) continue;
     return position ? ColumnChoice{field, *position - 1, {}} : ColumnChoice{field, {}, std::string{column}};
   }
   throw Error{"invalid_option", fmt::format("--column {} is not FIELD=COLUMN", in_quotes(text)),
-              "give phone, national_id, email, bank_account, bank_code, device, category, listed, expires or "
-              "ignore, then = and a header or a position from 1"};
+              "give phone, national_id, email, bank_account, bank_code, device, category, listed, expires, "
+              "reference, applied, repaid, defaulted or ignore, then = and a header or a position from 1"};
 }
 
 DateOrder parse_date_order(std::string_view format, std::string_view region) {

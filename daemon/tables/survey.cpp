@@ -55,6 +55,8 @@ const Record* find_header(std::span<const Record> sample, const Settings& settin
   return best;
 }
 
+bool says_the_same(Field one, Field other) { return one == other || (is_outcome(one) && is_outcome(other)); }
+
 void apply_choices(Plan& plan, const Settings& settings) {
   auto& columns = plan.layout.columns;
   for (const ColumnChoice& choice : settings.choices) {
@@ -85,18 +87,20 @@ void apply_choices(Plan& plan, const Settings& settings) {
   }
 }
 
-void apply_headings(Plan& plan) {
+void apply_headings(Plan& plan, Content content) {
   auto& columns = plan.layout.columns;
   std::vector<Heading> headings;
   headings.reserve(columns.size());
-  for (const Column& column : columns) headings.push_back(heading_of(column.header));
+  for (const Column& column : columns) headings.push_back(heading_of(column.header, content));
   // Identifier columns add up. Any other field goes to --column, else exact headers, else vague ones.
   for (const bool vague : {false, true}) {
     const Layout before = plan.layout;
     for (std::size_t i = 0; i < columns.size(); ++i) {
       const Field field = headings[i].field;
       if (plan.excused[i] || headings[i].vague != vague) continue;
-      if (!before.has(field) || (kind_of(field) && !vague)) columns[i].field = field;
+      const bool is_taken = std::ranges::any_of(
+          before.columns, [&](const Column& other) { return says_the_same(other.field, field); });
+      if (!is_taken || (kind_of(field) && !vague)) columns[i].field = field;
     }
   }
   // An "account" with no bank beside it is as likely a loan's, and a bank alone identifies nobody.
@@ -113,10 +117,12 @@ void apply_headings(Plan& plan) {
 
 void refuse_rival_columns(const Layout& layout) {
   const auto count = [&](Field field) { return std::ranges::count(layout.columns, field, &Column::field); };
-  for (const Field field : {Field::category, Field::listed, Field::expires}) {
-    if (count(field) < 2) continue;
-    const auto first = std::ranges::find(layout.columns, field, &Column::field);
-    const auto second = std::ranges::find(first + 1, layout.columns.end(), field, &Column::field);
+  for (auto first = layout.columns.begin(); first != layout.columns.end(); ++first) {
+    const Field field = first->field;
+    if (!is_detail(field)) continue;
+    const auto second = std::find_if(first + 1, layout.columns.end(),
+                                     [&](const Column& other) { return says_the_same(other.field, field); });
+    if (second == layout.columns.end()) continue;
     const auto position = static_cast<std::size_t>(first - layout.columns.begin());
     throw Error{"ambiguous_file",
                 fmt::format("{} and {} could both be `{}`", column_name(layout, position),
@@ -200,9 +206,9 @@ Plan plan_columns(std::span<const std::string> headers, const Settings& settings
   for (const std::string& header : headers) plan.layout.columns.push_back({header});
   plan.excused.resize(headers.size());
   apply_choices(plan, settings);
-  apply_headings(plan);
+  apply_headings(plan, settings.options.content);
   for (Column& column : plan.layout.columns) {
-    if (is_detail(column.field) && !settings.options.read_details) column.field = Field::ignore;
+    if (!is_read(column.field, settings.options.content)) column.field = Field::ignore;
   }
   refuse_rival_columns(plan.layout);
   return plan;
@@ -251,6 +257,20 @@ Plan survey(std::span<const Record> sample, const Format& format, const Settings
   if (!has_identifier_column(plan.layout)) name_bare_list(plan, rows, settings);
   if (!has_identifier_column(plan.layout)) refuse_for_no_identifiers(plan, rows, settings);
   return plan;
+}
+
+void require_columns(const Layout& layout, Content content) {
+  const auto require = [&](Field field, std::string_view what) {
+    if (std::ranges::any_of(layout.columns,
+                            [&](const Column& column) { return says_the_same(column.field, field); }))
+      return;
+    throw Error{"ambiguous_file", fmt::format("no column is known to hold {}", what),
+                fmt::format("head one {0}, or name it as in --column {0}=2", name_of(field))};
+  };
+  if (content == Content::borrowers) require(Field::reference, "your reference for each borrower");
+  if (content != Content::applications) return;
+  require(Field::applied, "the day of each application");
+  require(Field::repaid, "whether each loan was repaid");
 }
 
 char find_separator(std::string_view text, const Settings& settings) {

@@ -37,4 +37,7 @@ struct Plan {
 /// Whether a sheet may be the list, and not a cover or a page of notes.
 [[nodiscard]] bool could_be_list(std::span<const Record> sample, const Settings& settings);
 
+/// Throws Error `ambiguous_file` unless there is each column that such a file must have.
+void require_columns(const Layout& layout, Content content);
+
 }  // namespace soden::tables

@@ -1,14 +1,18 @@
 set(FAKETIME_LIBRARY /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/faketime/libfaketimeMT.so.1 CACHE FILEPATH
     "Moves the calendar of a real daemon")
 
+# The verbs of stories about several real daemons, which other suites use too.
+add_library(soden_stories STATIC consortium.cpp)
+target_link_libraries(soden_stories PUBLIC soden_harness soden_folder Boost::unit_test_framework)
+target_compile_definitions(soden_stories PRIVATE FAKETIME_LIBRARY="${FAKETIME_LIBRARY}")
+target_compile_options(soden_stories PRIVATE -O0)
+
 soden_test(
   consortium
-  SOURCES consortium.cpp outsider.cpp addresses_test.cpp bad_member_test.cpp disasters_test.cpp freshness_test.cpp
+  SOURCES outsider.cpp addresses_test.cpp bad_member_test.cpp disasters_test.cpp freshness_test.cpp
           membership_test.cpp secrecy_test.cpp sharing_test.cpp
-  LIBRARIES soden_harness soden_folder soden_replica soden_store soden_transport)
+  LIBRARIES soden_stories soden_replica soden_store soden_transport)
 set_target_properties(test_consortium PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
-target_compile_definitions(test_consortium PRIVATE FAKETIME_LIBRARY="${FAKETIME_LIBRARY}")
-
 target_compile_options(test_consortium PRIVATE -O0) # The time goes to the processes that it starts.
 
 # Two halves, which ctest runs side by side.

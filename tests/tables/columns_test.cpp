@@ -71,7 +71,7 @@ BOOST_AUTO_TEST_CASE(two_columns_for_one_date_need_a_choice_unless_one_is_exact)
   const std::string_view file = "phone,date,Ngày\n0905117263,2026-01-01,2026-02-02\n";
   expect_parts(file, {"ambiguous_file", "--column listed="});
   expect(file, "+84905117263 from 2026-01-01", {.columns = {"listed=2"}});
-  expect(file, "+84905117263", {.read_details = false});
+  expect(file, "+84905117263", {.content = Content::people});
 }
 
 BOOST_AUTO_TEST_CASE(a_bank_account_comes_from_one_cell_or_two_columns) {

@@ -95,7 +95,7 @@ BOOST_AUTO_TEST_CASE(details_must_make_sense_unless_they_are_not_wanted) {
          "line 4: column \"listed\": the day listed is in the future | "
          "line 5: column \"listed\": the expiry is before the day listed | "
          "line 6: column \"category\": the category is not one of late, default, fraud");
-  expect(file, repeated("+84905117263 | ", 4) + "+84905117263", {.read_details = false});
+  expect(file, repeated("+84905117263 | ", 4) + "+84905117263", {.content = Content::people});
 }
 
 BOOST_AUTO_TEST_SUITE_END()

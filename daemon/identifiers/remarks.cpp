@@ -1,0 +1,47 @@
+#include "daemon/identifiers/remarks.hpp"
+
+#include <algorithm>
+
+#include "daemon/identifiers/text.hpp"
+
+namespace soden {
+namespace {
+
+std::string letters_and_digits(std::string_view text) {
+  std::string kept;
+  for (const char c : text) {
+    if (is_letter(c) || is_digit(c)) kept += to_lower(c);
+  }
+  return kept;
+}
+
+/// What every way of writing it has: a number may come without its country's or bank's code.
+std::string core_of(const Identifier& identifier) {
+  std::string_view value = identifier.value;
+  if (identifier.kind == Kind::phone && value.size() > 9) value.remove_prefix(value.size() - 9);
+  if (identifier.kind == Kind::bank_account) value.remove_prefix(value.find(':') + 1);
+  return letters_and_digits(value);
+}
+
+}  // namespace
+
+bool mentions(std::string_view text, const Person& person) {
+  constexpr std::size_t shortest_telling = 6;
+  const std::string plain = letters_and_digits(text);
+  return std::ranges::any_of(person, [&](const Identifier& identifier) {
+    const std::string core = core_of(identifier);
+    return core.size() >= shortest_telling && contains(plain, core);
+  });
+}
+
+std::string_view refusal_of_reference(std::string_view reference, const Person& person) {
+  if (reference.empty()) return "is missing";
+  if (reference.size() > max_reference_bytes) return "is over 128 bytes";
+  if (std::ranges::any_of(reference, [](unsigned char c) { return c < ' '; }))
+    return "has a line break or control character";
+  if (mentions(reference, person))
+    return "repeats one of the borrower's identifiers, which a node must not store";
+  return {};
+}
+
+}  // namespace soden

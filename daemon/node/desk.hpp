@@ -1,0 +1,51 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "daemon/node/guidance.hpp"
+#include "daemon/node/recorder.hpp"
+#include "daemon/node/settings.hpp"
+#include "daemon/risk/watchlist.hpp"
+
+namespace soden {
+
+/// Keeps what is this lender's own business: its policy, score, allowlist and borrowers. Every change is
+/// durable, recorded and in `guidance` when its call returns, and throws Error otherwise. Only the writer's
+/// thread calls it, except for `guidance`.
+class Desk {
+ public:
+  static constexpr std::size_t max_allowances = 50'000;
+
+  Desk(Replica& replica, Recorder& recorder, const TimeSource& time, const Settings& settings);
+
+  [[nodiscard]] std::shared_ptr<const Guidance> guidance() const { return std::atomic_load(&guidance_); }
+  /// Call it when the node may have been admitted.
+  void notice_admission();
+  void warn(std::vector<std::string>& warnings) const;
+
+  /// Takes the policy and the audit setting.
+  void reload(const Settings& settings, const risk::Actor& actor);
+  void adopt(risk::Model model, const risk::Actor& actor);
+
+  void allow(const Person& person, const std::string& reason, Day expires, const risk::Actor& actor);
+  /// Returns how many of the marks had an allowance.
+  std::size_t disallow(std::vector<Mark> marks, const risk::Actor& actor);
+
+  /// Returns how many identifiers are new.
+  std::uint64_t watch(const risk::Borrowers& borrowers, bool replace, const risk::Actor& actor);
+  /// Returns how many pairs of a borrower and an identifier went.
+  std::uint64_t unwatch(const Person& person, const risk::Actor& actor);
+
+ private:
+  /// Publishes a copy of the guidance, with the change and with what the store now says.
+  void revise(const std::function<void(Guidance&)>& change = {});
+  [[nodiscard]] risk::Subjects subjects_of(const Person& person) const;
+
+  Replica& replica_;
+  Recorder& recorder_;
+  const TimeSource& time_;
+  std::shared_ptr<const Guidance> guidance_;
+};
+
+}  // namespace soden

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "daemon/risk/subject.hpp"
+#include "daemon/risk/vault.hpp"
+
+namespace soden::risk {
+
+/// One lender's request that another review its listings of a person. Each of the two keeps its own copy.
+struct Dispute {
+  static constexpr std::size_t max_text_bytes = 300;
+  static constexpr std::size_t max_subjects = 24;
+  /// How many a lender may have open against others. With the two limits above, they fit one note.
+  static constexpr std::size_t max_open = 200;
+
+  /// The values are stored and sent.
+  enum class State : std::uint8_t {
+    open = 0,
+    upheld = 1,     ///< The listings stand.
+    withdrawn = 2,  ///< Their lender withdrew them.
+    lapsed = 3,     ///< They are gone for another reason, or the other lender has left.
+    cancelled = 4,  ///< The lender who asked took it back.
+  };
+
+  std::uint64_t id = 0;
+  WallTime opened;
+  Subjects subjects;
+  std::string reason;
+  State state = State::open;
+  std::string reply;
+
+  // Not sent.
+
+  /// The listings are this lender's.
+  bool incoming = false;
+  MemberId peer = 0;
+  std::string peer_name;
+  WallTime received;
+  WallTime closed;
+
+  [[nodiscard]] bool is_open() const { return state == State::open; }
+  [[nodiscard]] std::string name() const;
+  bool operator==(const Dispute&) const = default;
+};
+[[nodiscard]] std::string_view name_of(Dispute::State state);
+
+using Disputes = std::map<std::uint64_t, Dispute>;
+
+void save(Transaction& store, const Vault& vault, const Dispute& dispute);
+[[nodiscard]] Disputes load_disputes(Snapshot& store, const Vault& vault);
+
+}  // namespace soden::risk

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "daemon/replica/match.hpp"
+#include "daemon/replica/store.hpp"
+
+namespace soden::risk {
+
+/// One of the lender's past applications, as it could have been judged on its day.
+struct Application {
+  Day day;
+  bool repaid = false;
+  Matches matches;
+};
+
+/// Keeps those of today's matches that `self` could have had from others on `day`: listed on an earlier day,
+/// and not yet expired. What came later must not leak in, so none is disputed, and `same_person` stays only
+/// where both of its listings do.
+[[nodiscard]] Matches as_of(Day day, Matches matches, std::string_view self);
+
+/// A naive Bayes estimate of the chance that a listed applicant does not repay.
+///
+/// Every trait of an applicant with no listing would say the same thing, and naive Bayes would count it over
+/// and over. So the traits are learned and weighed among the listed alone, with add-one smoothing.
+class Model {
+ public:
+  struct Count {
+    std::uint64_t repaid = 0;
+    std::uint64_t unpaid = 0;
+
+    [[nodiscard]] std::uint64_t all() const { return repaid + unpaid; }
+    bool operator==(const Count&) const = default;
+  };
+
+  /// Throws Error `too_few_outcomes` unless some listed applicants repaid and some did not.
+  static Model fit(std::span<const Application> applications, WallTime now);
+
+  /// Empty unless some match is another lender's than `self`, and is not allowlisted.
+  [[nodiscard]] std::optional<double> risk(std::span<const Match> matches, std::string_view self,
+                                           Day today) const;
+
+  /// By trait, such as "category=fraud". "all" and "listed" are the totals.
+  [[nodiscard]] const std::map<std::string, Count>& counts() const { return counts_; }
+  [[nodiscard]] WallTime trained() const { return trained_; }
+
+  void save(Transaction& store) const;
+  static std::optional<Model> load(Snapshot& store);
+
+ private:
+  WallTime trained_;
+  std::map<std::string, Count> counts_;
+};
+
+}  // namespace soden::risk

@@ -1,0 +1,104 @@
+#include "daemon/risk/policy.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "daemon/identifiers/dates.hpp"
+#include "keys/crypto.hpp"
+
+namespace soden::risk {
+namespace {
+
+template <class Items, class Item>
+bool is_among(const Items& items, const Item& item) {
+  return std::ranges::find(items, item) != items.end();
+}
+
+bool fits(const Rule& rule, const Match& match, const Evidence& evidence) {
+  // A listing may be dated tomorrow, by a lender east of Greenwich.
+  const auto age = std::max(evidence.today - match.listed, std::chrono::days{0});
+  return !match.allowed && (rule.categories.empty() || is_among(rule.categories, match.category)) &&
+         (rule.kinds.empty() || is_among(rule.kinds, match.kind)) &&
+         rule.same_person.value_or(match.same_person) == match.same_person &&
+         rule.disputed.value_or(match.disputed) == match.disputed &&
+         (!rule.stale || *rule.stale == is_among(evidence.stale, match.lender)) &&
+         age >= rule.min_age.value_or(age) && age <= rule.max_age.value_or(age);
+}
+
+/// The lenders that speak for a rule, each once.
+std::vector<std::string_view> lenders_behind(const Rule& rule, const Policy& policy,
+                                             const Evidence& evidence) {
+  std::vector<std::string_view> lenders;
+  const auto take = [&](std::string_view lender) {
+    if (policy.weight_of(lender) > 0 && !is_among(lenders, lender)) lenders.push_back(lender);
+  };
+  if (rule.sort == Rule::Sort::stale_lenders) std::ranges::for_each(evidence.stale, take);
+  for (const Match& match : evidence.matches) {
+    if (rule.sort == Rule::Sort::listings && fits(rule, match, evidence)) take(match.lender);
+  }
+  return lenders;
+}
+
+/// Adds the rule's points and reason, if it holds.
+bool apply(const Rule& rule, const Policy& policy, const Evidence& evidence, Ruling& ruling) {
+  if (rule.sort == Rule::Sort::risk) {
+    if (!evidence.risk || *evidence.risk < rule.min_risk) return false;
+    ruling.score += rule.points;
+    ruling.reasons.push_back(fmt::format("{} ({:.0f}%)", rule.reason, 100 * *evidence.risk));
+    return true;
+  }
+  const auto lenders = lenders_behind(rule, policy, evidence);
+  if (lenders.size() < rule.min_lenders) return false;
+  for (const std::string_view lender : lenders) ruling.score += rule.points * policy.weight_of(lender);
+  ruling.reasons.push_back(fmt::format("{} ({})", rule.reason, fmt::join(lenders, ", ")));
+  return true;
+}
+
+bool is_reached(const Threshold& threshold, const std::vector<std::size_t>& holding, double score) {
+  const std::size_t count =
+      std::ranges::count_if(holding, [&](std::size_t rule) { return is_among(threshold.of, rule); });
+  return count >= threshold.any || (threshold.score && score >= *threshold.score);
+}
+
+}  // namespace
+
+std::string_view name_of(Decision decision) {
+  return decision == Decision::allow ? "allow" : decision == Decision::review ? "review" : "deny";
+}
+
+double Policy::weight_of(std::string_view lender) const {
+  const auto found = weights.find(lender);
+  return found == weights.end() ? 1 : found->second;
+}
+
+std::string Policy::id() const { return hex_of(hash_of(bytes_of(text))).substr(0, 16); }
+
+Ruling decide(const Policy& policy, const Evidence& evidence) {
+  Ruling ruling;
+  std::vector<std::size_t> holding;
+  if (!evidence.matches.empty() || !evidence.stale.empty()) {
+    for (std::size_t rule = 0; rule < policy.rules.size(); ++rule) {
+      if (apply(policy.rules[rule], policy, evidence, ruling)) holding.push_back(rule);
+    }
+    // The score is compared as it is shown, so that 0.7 + 0.1 reaches 0.8.
+    ruling.score = std::round(ruling.score * 1000) / 1000 + 0.0;
+  }
+  if (is_reached(policy.review, holding, ruling.score)) ruling.decision = Decision::review;
+  if (is_reached(policy.deny, holding, ruling.score)) ruling.decision = Decision::deny;
+
+  for (const Match& match : evidence.matches) {
+    if (!match.allowed) continue;
+    std::string reason = fmt::format("the {} is on the allowlist until {}", soden::name_of(match.kind),
+                                     format_day(*match.allowed));
+    if (!is_among(ruling.reasons, reason)) ruling.reasons.push_back(std::move(reason));
+  }
+  if (!evidence.doubt.empty()) {
+    ruling.decision = std::max(ruling.decision, policy.on_unknown);
+    ruling.reasons.emplace_back(evidence.doubt);
+  }
+  return ruling;
+}
+
+}  // namespace soden::risk

@@ -1,0 +1,104 @@
+@0xdfb9b2118bab580a;
+# What a node keeps for its own lender's risk team, and the letters in which lenders dispute listings.
+# A field called sealed is encrypted as vault.hpp describes. Times are milliseconds, and days, since 1970.
+
+using Cxx = import "/capnp/c++.capnp";
+$Cxx.namespace("soden::schema");
+
+struct Allowance {
+  kind @0 :UInt8;
+  since @1 :Int64;
+  expires @2 :UInt16;
+  actor @3 :Text;
+  sealedReason @4 :Data;
+}
+
+# The borrowers who have one identifier.
+struct Watchers {
+  kind @0 :UInt8;
+  borrowers @1 :List(Borrower);
+
+  struct Borrower {
+    id @0 :UInt64;  # A keyed hash of the reference.
+    sealedReference @1 :Data;
+  }
+}
+
+struct WatchState {
+  identifiers @0 :UInt64;
+  oldestEpoch @1 :UInt8;
+  lastCursor @2 :UInt64;
+}
+
+struct Event {
+  type @0 :UInt8;
+  time @1 :Int64;
+  mark @2 :UInt64;
+  kind @3 :UInt8;
+  sealedReference @4 :Data;
+  lender @5 :Text;
+  category @6 :Text;
+  listed @7 :UInt16;
+  expires @8 :UInt16;
+  disputed @9 :Bool;
+}
+
+# Stored sealed, whole.
+struct AuditRecord {
+  statement @0 :Text;  # The JSON that the chain hashes.
+  groups @1 :List(Group);
+
+  struct Group {
+    name @0 :Text;
+    marks @1 :Data;  # Coded as filter/sparse.hpp describes.
+  }
+}
+
+struct AuditHead {
+  records @0 :UInt64;
+  hash @1 :Data;
+}
+
+struct Model {
+  trained @0 :Int64;
+  counts @1 :List(Count);
+
+  struct Count {
+    trait @0 :Text;
+    repaid @1 :UInt64;
+    unpaid @2 :UInt64;
+  }
+}
+
+# Stored sealed, whole. A letter carries only what the other lender needs of it.
+struct Dispute {
+  id @0 :UInt64;
+  opened @1 :Int64;
+  marks @2 :List(UInt64);
+  kinds @3 :Data;  # One for each mark.
+  reason @4 :Text;
+  state @5 :UInt8;
+  reply @6 :Text;
+
+  incoming @7 :Bool;
+  peer @8 :UInt32;
+  peerName @9 :Text;
+  received @10 :Int64;
+  closed @11 :Int64;
+}
+
+# The content of a member's post note.
+struct Post {
+  envelopes @0 :List(Envelope);
+
+  struct Envelope {
+    recipient @0 :UInt32;
+    sealedKey @1 :Data;  # A sealed box, to the recipient's key.
+    letter @2 :Data;     # A Letter, encrypted under that key.
+  }
+}
+
+struct Letter {
+  requests @0 :List(Dispute);
+  answers @1 :List(Dispute);
+}

@@ -1,0 +1,222 @@
+#include "daemon/risk/watchlist.hpp"
+
+#include <map>
+#include <set>
+
+#include "daemon/risk/records.hpp"
+
+namespace soden::risk {
+
+void Borrowers::add(const Person& person, std::string_view reference) {
+  const std::uint64_t id = vault_.id_of(reference);
+  for (const Identifier& identifier : person) {
+    for (const Subject& subject : subjects_of(identifier, markers_)) {
+      entries_.push_back({subject, id, static_cast<std::uint32_t>(sealed_.size())});
+    }
+    entries_.back().is_newest = true;
+  }
+  sealed_.push_back(vault_.seal(bytes_of(reference), table::watched));
+}
+
+void Borrowers::sort() {
+  std::ranges::sort(entries_, {}, [](const Entry& entry) { return entry.subject.mark; });
+}
+
+std::string_view name_of(Event::Type type) {
+  constexpr std::array<std::string_view, 4> names{"listed", "changed", "withdrawn", "expired"};
+  return names.at(static_cast<std::size_t>(type) - 1);
+}
+
+namespace watchlist {
+namespace {
+
+struct Watchers {
+  Kind kind = Kind::phone;
+  std::map<std::uint64_t, Bytes> sealed_references;
+};
+
+Watchers watchers_of(Snapshot& store, Mark mark) {
+  const auto record = store.get(table::watched, mark);
+  if (!record) return {};
+  return read_record<schema::Watchers>(*record, [](auto in) {
+    Watchers watchers{kind_numbered(in.getKind())};
+    for (const auto one : in.getBorrowers())
+      watchers.sealed_references[one.getId()] = codec::bytes(one.getSealedReference());
+    return watchers;
+  });
+}
+
+void save(Transaction& store, Mark mark, const Watchers& watchers) {
+  store.put(table::watched, mark, codec::encode<schema::Watchers>([&](auto out) {
+              out.setKind(static_cast<std::uint8_t>(watchers.kind));
+              codec::write_each(out.initBorrowers(codec::count(watchers.sealed_references)),
+                                watchers.sealed_references, [](auto one, const auto& entry) {
+                                  one.setId(entry.first);
+                                  one.setSealedReference(codec::blob(entry.second));
+                                });
+            }));
+}
+
+void save(Transaction& store, const State& state) {
+  store.put(table::meta, table::watch_state_key, codec::encode<schema::WatchState>([&](auto out) {
+              out.setIdentifiers(state.identifiers);
+              out.setOldestEpoch(state.oldest_epoch);
+              out.setLastCursor(state.last_cursor);
+            }));
+}
+
+/// Walks the table beside the marks while the two are about as dense, and seeks where the table is denser. So
+/// an import costs about one pass over the table, and a single listing one lookup.
+void find_watched(Snapshot& store, std::span<const Mark> marks, std::set<Mark>& watched) {
+  constexpr int rows_worth_a_seek = 16;
+  while (!marks.empty()) {
+    const std::span<const Mark> ascending{marks.begin(), std::is_sorted_until(marks.begin(), marks.end())};
+    marks = marks.subspan(ascending.size());
+    for (auto next = ascending.begin(); next != ascending.end();) {
+      int rows_passed = 0;
+      store.scan(table::watched, *next, ascending.back(), [&](Mark mark, ByteView) {
+        if (mark < *next) return ++rows_passed < rows_worth_a_seek;
+        rows_passed = 0;
+        while (*next < mark) ++next;
+        if (*next == mark) watched.insert(mark);
+        return true;
+      });
+      if (rows_passed < rows_worth_a_seek) break;
+    }
+  }
+}
+
+std::optional<Listing> listing_in(Snapshot& store, MemberId lender, Mark mark) {
+  const auto row = store.get(table::listings(lender), mark);
+  return row ? std::optional{Listing::from_row(*row)} : std::nullopt;
+}
+
+/// Empty if nothing changed that a check would show.
+std::optional<Event::Type> what_happened(const std::optional<Listing>& before,
+                                         const std::optional<Listing>& after, Day today) {
+  const bool was_live = before && before->is_live(today);
+  if (!after || !after->is_live(today)) {
+    if (was_live) return Event::Type::withdrawn;
+    return before && !after ? std::optional{Event::Type::expired} : std::nullopt;
+  }
+  if (!was_live) return Event::Type::listed;
+  const auto shown = [](const Listing& one) {
+    return std::tie(one.category, one.listed, one.expires, one.disputed);
+  };
+  return shown(*before) != shown(*after) ? std::optional{Event::Type::changed} : std::nullopt;
+}
+
+}  // namespace
+
+State state(Snapshot& store) {
+  const auto record = store.get(table::meta, table::watch_state_key);
+  if (!record) return {};
+  return read_record<schema::WatchState>(*record, [](auto in) {
+    return State{in.getIdentifiers(), in.getOldestEpoch(), in.getLastCursor()};
+  });
+}
+
+std::uint64_t add(Transaction& store, const Borrowers& borrowers, bool replace) {
+  State next = state(store);
+  if (replace) {
+    store.clear(table::watched);
+    next.identifiers = 0;
+  }
+  if (next.identifiers == 0) next.oldest_epoch = borrowers.epoch();
+  std::uint64_t added = 0;
+  const auto& entries = borrowers.entries();
+  for (auto entry = entries.begin(); entry != entries.end();) {
+    const Subject subject = entry->subject;
+    Watchers watchers = watchers_of(store, subject.mark);
+    watchers.kind = subject.kind;
+    const std::size_t before = watchers.sealed_references.size();
+    const bool counts = entry->is_newest;
+    for (; entry != entries.end() && entry->subject.mark == subject.mark; ++entry) {
+      watchers.sealed_references.try_emplace(entry->id, borrowers.sealed_reference(*entry));
+    }
+    if (watchers.sealed_references.size() == before) continue;
+    if (counts) added += watchers.sealed_references.size() - before;
+    save(store, subject.mark, watchers);
+  }
+  next.identifiers += added;
+  save(store, next);
+  return added;
+}
+
+std::uint64_t remove(Transaction& store, const Subjects& subjects) {
+  std::uint64_t removed = 0;
+  for (const Subject& subject : subjects) {
+    removed = std::max<std::uint64_t>(removed, watchers_of(store, subject.mark).sealed_references.size());
+    store.erase(table::watched, subject.mark);
+  }
+  State next = state(store);
+  next.identifiers -= std::min(removed, next.identifiers);
+  save(store, next);
+  return removed;
+}
+
+std::vector<std::string> references(Snapshot& store, const Vault& vault, Mark mark) {
+  std::vector<std::string> found;
+  for (const auto& [id, sealed] : watchers_of(store, mark).sealed_references)
+    found.push_back(vault.open_text(sealed, table::watched));
+  std::ranges::sort(found);
+  return found;
+}
+
+void notice(Transaction& store, const Store& committed, const Roster& roster, MemberId lender,
+            const Effects& effects, WallTime now) {
+  std::set<Mark> watched;
+  for (const auto* marks : {&effects.added, &effects.changed, &effects.removed})
+    find_watched(store, *marks, watched);
+  if (watched.empty()) return;
+
+  const auto earlier = committed.read();
+  State next = state(store);
+  next.last_cursor = std::max<std::uint64_t>(next.last_cursor, milliseconds_of(now) * 1000);
+  for (const Mark mark : watched) {
+    const auto before = listing_in(*earlier, lender, mark);
+    const auto after = listing_in(store, lender, mark);
+    const auto type = what_happened(before, after, day_of(now));
+    if (!type) continue;
+    const Listing& listing = after ? *after : *before;
+    const Watchers watchers = watchers_of(store, mark);
+    for (const auto& borrower : watchers.sealed_references) {
+      store.put(table::events, ++next.last_cursor, codec::encode<schema::Event>([&](auto out) {
+                  out.setType(static_cast<std::uint8_t>(*type));
+                  out.setTime(milliseconds_of(now));
+                  out.setMark(mark);
+                  out.setKind(static_cast<std::uint8_t>(watchers.kind));
+                  out.setSealedReference(codec::blob(borrower.second));
+                  out.setLender(roster.find(lender)->name);
+                  out.setCategory(roster.categories().at(listing.category));
+                  out.setListed(number_of(listing.listed));
+                  out.setExpires(number_of(listing.expires));
+                  out.setDisputed(listing.disputed);
+                }));
+    }
+  }
+  save(store, next);
+}
+
+void events(Snapshot& store, const Vault& vault, std::uint64_t after,
+            const std::function<bool(Event)>& visit) {
+  if (after == last_key) return;
+  store.scan(table::events, after + 1, last_key, [&](std::uint64_t cursor, ByteView record) {
+    return visit(read_record<schema::Event>(record, [&](auto in) {
+      codec::require(in.getType() >= 1 && in.getType() <= 4, "an event is of no known type");
+      return Event{cursor,
+                   Event::Type{in.getType()},
+                   WallTime{Duration{in.getTime()}},
+                   {in.getMark(), kind_numbered(in.getKind())},
+                   vault.open_text(codec::view(in.getSealedReference()), table::watched),
+                   codec::text(in.getLender()),
+                   codec::text(in.getCategory()),
+                   day_numbered(in.getListed()),
+                   day_numbered(in.getExpires()),
+                   in.getDisputed()};
+    }));
+  });
+}
+
+}  // namespace watchlist
+}  // namespace soden::risk

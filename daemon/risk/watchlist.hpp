@@ -1,0 +1,90 @@
+#pragma once
+
+// This lender's current borrowers, as marks, and what other lenders have done to their listings.
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "daemon/replica/list_writer.hpp"
+#include "daemon/risk/subject.hpp"
+#include "daemon/risk/vault.hpp"
+
+namespace soden::risk {
+
+/// Borrowers on their way into the store. It keeps no identifier, and no reference in the clear.
+class Borrowers {
+ public:
+  Borrowers(Markers markers, const Vault& vault) : markers_{std::move(markers)}, vault_{vault} {}
+
+  void add(const Person& person, std::string_view reference);
+  /// Call it once, after the last `add`.
+  void sort();
+
+  struct Entry {
+    Subject subject;
+    std::uint64_t id = 0;
+    std::uint32_t sealed_reference = 0;
+    /// Marks of older epochs are watched too, but are not counted.
+    bool is_newest = false;
+  };
+  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+  [[nodiscard]] const Bytes& sealed_reference(const Entry& entry) const {
+    return sealed_[entry.sealed_reference];
+  }
+  [[nodiscard]] std::uint8_t epoch() const { return static_cast<std::uint8_t>(markers_.size() - 1); }
+
+ private:
+  Markers markers_;
+  const Vault& vault_;
+  std::vector<Entry> entries_;
+  std::vector<Bytes> sealed_;
+};
+
+struct Event {
+  /// The values are stored.
+  enum class Type : std::uint8_t { listed = 1, changed = 2, withdrawn = 3, expired = 4 };
+
+  /// Ascending. It starts from the time, so that a restored node does not give one out twice.
+  std::uint64_t cursor = 0;
+  Type type = Type::listed;
+  WallTime time;
+  Subject subject;
+  std::string reference;
+  std::string lender;
+  // The listing as it now is, or last was.
+  std::string category;
+  Day listed;
+  Day expires;
+  bool disputed = false;
+};
+[[nodiscard]] std::string_view name_of(Event::Type type);
+
+namespace watchlist {
+
+struct State {
+  /// Pairs of a borrower and an identifier.
+  std::uint64_t identifiers = 0;
+  /// The newest epoch in which every one of them has a mark.
+  std::uint8_t oldest_epoch = 0;
+  std::uint64_t last_cursor = 0;
+};
+[[nodiscard]] State state(Snapshot& store);
+
+/// Returns how many identifiers are new. With `replace`, the rest go first.
+std::uint64_t add(Transaction& store, const Borrowers& borrowers, bool replace);
+/// Stops watching one identifier, whose marks these are. Returns how many borrowers had it.
+std::uint64_t remove(Transaction& store, const Subjects& subjects);
+[[nodiscard]] std::vector<std::string> references(Snapshot& store, const Vault& vault, Mark mark);
+
+/// Stores an event for each watched borrower whom another lender's change concerns. `store` has the change,
+/// and `committed` does not yet.
+void notice(Transaction& store, const Store& committed, const Roster& roster, MemberId lender,
+            const Effects& effects, WallTime now);
+
+/// Visits the events after a cursor, in order, until `visit` returns false.
+void events(Snapshot& store, const Vault& vault, std::uint64_t after,
+            const std::function<bool(Event)>& visit);
+
+}  // namespace watchlist
+}  // namespace soden::risk
