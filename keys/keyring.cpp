@@ -45,6 +45,18 @@ const SecretKey* Keyring::mark_key(std::uint8_t epoch) const {
 void Keyring::learn(const Roster& roster, const Identity& identity) {
   const KeyHistory* history = roster.history_of(identity.public_key());
   if (history == nullptr) return;
+  open_chain(roster,
+             [&](const Version& version) { return unseal_data_key(version, history->member, identity); });
+}
+
+void Keyring::learn(const Roster& roster, std::uint32_t number, const SecretKey& key) {
+  open_chain(roster, [&](const Version& version) {
+    return version.number == number ? if_committed(key, version) : std::nullopt;
+  });
+}
+
+void Keyring::open_chain(const Roster& roster,
+                         const std::function<std::optional<SecretKey>(const Version&)>& given) {
   // Newest first: each data key unwraps the one before, which is how a newcomer reads old updates.
   for (std::uint32_t number = roster.size(); number-- > 0;) {
     if (data_keys_.contains(number)) continue;
@@ -53,7 +65,7 @@ void Keyring::learn(const Roster& roster, const Identity& identity) {
     if (const SecretKey* later = data_key(number + 1)) {
       key = if_committed(later->unwrap(roster.version(number + 1).wrapped_previous_key), version);
     }
-    if (!key) key = unseal_data_key(version, history->member, identity);
+    if (!key) key = given(version);
     if (!key) continue;
     data_keys_.emplace(number, *key);
     const auto epoch = epoch_opened_by(version);

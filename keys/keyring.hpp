@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <vector>
 
@@ -14,11 +15,17 @@ class Keyring {
   /// Opens whatever `roster`, which extends any given before, has newly sealed to `identity`.
   void learn(const Roster& roster, const Identity& identity);
 
+  /// For a follower, which no version names: opens all that the data key of version `number` does.
+  void learn(const Roster& roster, std::uint32_t number, const SecretKey& key);
+
   // Each gives null for a key that this identity was not given.
   [[nodiscard]] const SecretKey* data_key(std::uint32_t version) const;
   [[nodiscard]] const SecretKey* mark_key(std::uint8_t epoch) const;
 
  private:
+  /// `given` has the data keys that do not come from a later one.
+  void open_chain(const Roster& roster, const std::function<std::optional<SecretKey>(const Version&)>& given);
+
   std::map<std::uint32_t, SecretKey> data_keys_;
   std::map<std::uint8_t, SecretKey> mark_keys_;
 };

@@ -17,6 +17,10 @@ Note Note::sign(NoteKey key, std::uint64_t version, Bytes content, const Hash& c
   return {key, version, std::move(content), envelope.encode()};
 }
 
+std::string address_in(const Note& note) {
+  return std::string{is_address_text(text_of(note.content)) ? text_of(note.content) : ""};
+}
+
 std::optional<Note> Note::verify(ByteView encoded, const Roster& roster) {
   codec::require(encoded.size() <= max_note_bytes, "a note is too long");
   const auto envelope = codec::Envelope::decode(encoded);

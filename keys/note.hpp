@@ -34,4 +34,7 @@ struct Note {
   static std::optional<Note> verify(ByteView encoded, const Roster& roster);
 };
 
+/// What an address note says. Empty if its author only dials out.
+[[nodiscard]] std::string address_in(const Note& note);
+
 }  // namespace soden

@@ -15,8 +15,7 @@ class Directory {
   /// Empty if the member only dials out.
   [[nodiscard]] std::string address_of(const Member& member) const {
     const Note* note = board_.find({member.id, Topic::address});
-    if (note == nullptr) return member.address;
-    return std::string{is_address_text(text_of(note->content)) ? text_of(note->content) : ""};
+    return note == nullptr ? member.address : address_in(*note);
   }
 
   /// Publishes, moves or withdraws this node's address if the directory has another.

@@ -119,6 +119,11 @@ std::optional<WallTime> Presence::fresh_at(MemberId lender) const {
   return found == seen_.end() ? std::nullopt : found->second.fresh_at;
 }
 
+std::uint64_t Presence::announced_seq(MemberId lender) const {
+  const auto found = seen_.find(lender);
+  return found != seen_.end() && found->second.latest ? found->second.latest->head.seq : 0;
+}
+
 std::uint64_t Presence::receipt_from(MemberId member) const {
   const auto found = seen_.find(member);
   if (found == seen_.end()) return 0;

@@ -30,6 +30,8 @@ class Presence {
 
   /// The time of the lender's newest heartbeat whose head this node holds.
   [[nodiscard]] std::optional<WallTime> fresh_at(MemberId lender) const;
+  /// The number of the lender's head, as its newest heartbeat gives it.
+  [[nodiscard]] std::uint64_t announced_seq(MemberId lender) const;
   /// The last of this lender's updates that `member` is known to hold whole.
   [[nodiscard]] std::uint64_t receipt_from(MemberId member) const;
   /// Whether every other member has been heard since the start, and this node holds all that each wrote and

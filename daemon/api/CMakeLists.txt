@@ -1,17 +1,35 @@
-# HTTP on a Unix socket, knowing nothing of nodes. Only this target parses Beast.
-add_library(soden_http STATIC http.cpp http_client.cpp http_connection.cpp http_server.cpp socket_server.cpp)
-target_link_libraries(soden_http PUBLIC Boost::headers fmt::fmt Threads::Threads)
-
-find_package(nlohmann_json REQUIRED)
-pkg_check_modules(simdjson REQUIRED IMPORTED_TARGET simdjson)
-add_library(soden_api STATIC answer_json.cpp api.cpp auditing.cpp changes.cpp checks.cpp controls.cpp corrections.cpp
-                             file_intake.cpp json.cpp plain_check.cpp policies.cpp reports.cpp uploads.cpp watching.cpp)
-set_target_properties(soden_api PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
-target_link_libraries(soden_api PUBLIC soden_folder soden_http soden_node soden_tables spdlog::spdlog
-                                       nlohmann_json::nlohmann_json PRIVATE PkgConfig::simdjson)
+# Serving sockets and HTTP, knowing nothing of nodes. Only this target parses Beast.
+add_library(soden_http STATIC client_stream.cpp http.cpp http_client.cpp http_connection.cpp http_server.cpp
+                              listener.cpp socket_server.cpp)
+target_link_libraries(soden_http PUBLIC Boost::headers fmt::fmt OpenSSL::SSL Threads::Threads PRIVATE soden_address)
 
 add_library(soden_resp STATIC resp.cpp)
 target_link_libraries(soden_resp PUBLIC fmt::fmt)
 
+file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} openapi.json console/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded})
+foreach(name ${embedded})
+  file(READ ${name} content)
+  string(APPEND embedded_files "{\"${name}\", R\"embedded(${content})embedded\"},")
+endforeach()
+configure_file(embedded.cpp.in embedded.cpp @ONLY)
+add_library(soden_embedded STATIC ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
+
+find_package(nlohmann_json REQUIRED)
+pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+pkg_check_modules(simdjson REQUIRED IMPORTED_TARGET simdjson)
+# What every check passes through.
+add_library(soden_checks STATIC answer_json.cpp checks.cpp json.cpp metrics.cpp plain_check.cpp)
+target_link_libraries(soden_checks PUBLIC soden_folder soden_http soden_node nlohmann_json::nlohmann_json
+                      PRIVATE PkgConfig::prometheus PkgConfig::simdjson)
+
 add_library(soden_redis STATIC redis_greetings.cpp redis_server.cpp redis_session.cpp)
-target_link_libraries(soden_redis PUBLIC soden_api soden_resp)
+target_link_libraries(soden_redis PUBLIC soden_checks soden_resp)
+
+add_library(
+  soden_api STATIC
+  admissions.cpp api.cpp auditing.cpp changes.cpp controls.cpp corrections.cpp doors.cpp file_intake.cpp policies.cpp
+  reports.cpp screening.cpp uploads.cpp watching.cpp)
+set_target_properties(soden_api PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(soden_api PRIVATE -O1) # The work is done in the layers below.
+target_link_libraries(soden_api PUBLIC soden_redis soden_tables spdlog::spdlog PRIVATE soden_embedded)

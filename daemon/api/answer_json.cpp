@@ -1,9 +1,5 @@
 #include "daemon/api/answer_json.hpp"
 
-#include <algorithm>
-#include <atomic>
-#include <iterator>
-
 #include <fmt/compile.h>
 
 #include "daemon/api/json.hpp"
@@ -11,16 +7,6 @@
 #include "daemon/node/guidance.hpp"
 
 namespace soden {
-namespace {
-
-std::array<std::atomic<std::uint64_t>, 3> verdict_counts;
-
-void count(Verdict verdict, std::uint64_t answers) {
-  if (answers > 0)
-    verdict_counts.at(static_cast<std::size_t>(verdict)).fetch_add(answers, std::memory_order_relaxed);
-}
-
-}  // namespace
 
 AnswerWriter::AnswerWriter(const Answers& answers) : answers_{answers} {
   ending_.reserve(256);
@@ -78,17 +64,6 @@ void AnswerWriter::append(std::string& out, std::size_t person) const {
   out += "],";
   append_ruling(out, matches);
   out += ending_;
-}
-
-void count_answers(const Answers& answers) {
-  const std::uint64_t unmatched =
-      std::ranges::count_if(answers.matches, [](const Matches& found) { return found.empty(); });
-  count(answers.doubt ? Verdict::unknown : Verdict::clear, unmatched);
-  count(Verdict::listed, answers.matches.size() - unmatched);
-}
-
-std::array<std::uint64_t, 3> answers_given() {
-  return {verdict_counts[0], verdict_counts[1], verdict_counts[2]};
 }
 
 }  // namespace soden

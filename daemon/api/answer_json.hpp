@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <string>
 
 #include "daemon/node/answer.hpp"
@@ -24,10 +22,5 @@ class AnswerWriter {
   /// The whole answer for someone with no match.
   std::string unmatched_;
 };
-
-/// Adds to the counts of `answers_given`.
-void count_answers(const Answers& answers);
-/// How many answers this process has given, by Verdict.
-[[nodiscard]] std::array<std::uint64_t, 3> answers_given();
 
 }  // namespace soden

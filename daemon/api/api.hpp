@@ -4,16 +4,26 @@
 #include <vector>
 
 #include "daemon/api/http_server.hpp"
-#include "daemon/node/node.hpp"
 
 namespace soden {
 
-/// Reads soden.toml again, and has the node take what it can without a restart. Throws Error, and changes
-/// nothing, if the file is bad.
-using Reload = std::function<void(const risk::Actor& actor)>;
+class Doors;
 
-/// The routes of docs/http.md. `node` must outlive the server that is given them.
-[[nodiscard]] std::vector<Route> api_routes(Node& node, const Reload& reload);
+/// A route of docs/http.md, before it is bound to a node.
+struct ApiRoute {
+  std::string_view method;
+  std::string_view path;
+  Scope scope = Scope::admin;
+  std::size_t max_body = 0;
+  std::function<void(Doors&, const Call&)> handle;
+  bool takes_query = max_body == Route::upload;
+};
+[[nodiscard]] const std::vector<ApiRoute>& api_table();
+
+// `doors` must outlive the server that is given these.
+[[nodiscard]] std::vector<Route> api_routes(Doors& doors);
+/// The same, and the console's own files and signing in.
+[[nodiscard]] std::vector<Route> console_routes(Doors& doors);
 
 /// The error object for a failure, under the status that fits its code.
 [[nodiscard]] Reply explain_failure(const std::exception_ptr& failure);

@@ -125,7 +125,7 @@ void tell_dossier(Node& node, const Call& call) {
     Reply reply = reply_of(dossier_of(node, store, vault, person));
     // Looking someone up is itself something that an auditor asks about.
     const risk::Deed deed{
-        call->actor(),
+        call->grant().actor,
         "access_request",
         {},
         {{"shown", marks_of(risk::subjects_of(person, node.replica().finder().view()->markers))}}};

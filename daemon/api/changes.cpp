@@ -60,7 +60,7 @@ void submit_edit(Node& node, Intent intent, const Call& call, Json request, std:
   } else {
     for (std::uint32_t i = 0; i < person.size(); ++i) batch.add({person[i]}, terms, i + 1);
   }
-  node.edit(intent, std::move(batch), call->actor(),
+  node.edit(intent, std::move(batch), call->grant().actor,
             [&node, intent, call, person, wait](const std::exception_ptr& failure, const Tally& tally) {
               if (failure) return call->fail(failure);
               call->on_serving_thread([&node, intent, call, person, wait, tally] {

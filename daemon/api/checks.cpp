@@ -5,6 +5,7 @@
 #include "daemon/api/answer_json.hpp"
 #include "daemon/api/handlers.hpp"
 #include "daemon/api/limits.hpp"
+#include "daemon/api/metrics.hpp"
 #include "daemon/api/plain_check.hpp"
 #include "daemon/node/config.hpp"
 
@@ -51,7 +52,6 @@ std::shared_ptr<Question> take_question(const Node& node, Json& request) {
 
 /// `errors` has a place for each answer of a batch: empty where the next of `answers` goes.
 Reply reply_with(const Answers& answers, bool batch, std::span<const std::string> errors = {}) {
-  count_answers(answers);
   const AnswerWriter writer{answers};
   const std::size_t count = std::max(errors.size(), answers.matches.size());
   Reply reply;
@@ -73,7 +73,9 @@ bool answer_if_plain(const Node& node, const Call& call, bool batch) {
   const auto standing = node.standing();
   if (standing->region.empty()) return false;
   const auto people = read_plain_check(call->body(), batch, Canonicalizer{standing->region});
-  if (people) call->reply(reply_with(node.check(*people, {node.settings().freshness}, call->actor()), batch));
+  if (people)
+    call->reply(
+        reply_with(measured_check(node, *people, {node.settings().freshness}, call->grant().actor), batch));
   return people.has_value();
 }
 
@@ -93,11 +95,12 @@ Reply answer_question(const Node& node, const Question& question, const risk::Ac
     }
   }
   // With no region nobody could be read, so the node must not be asked: it may have been admitted since.
-  const Answers answers = canonicalizer ? node.check(people, question.options, actor)
+  const Answers answers = canonicalizer ? measured_check(node, people, question.options, actor)
                                         : Answers{.standing = standing,
                                                   .doubt = standing->doubt.value_or(Doubt::not_admitted),
                                                   .matches = std::vector<Matches>(people.size()),
                                                   .guidance = node.guidance()};
+  if (!canonicalizer) count_answers(answers);
   return reply_with(answers, question.batch, errors);
 }
 
@@ -108,7 +111,7 @@ void run_sized(const Call& call, Exchange::Step step) {
 
 void ask(const Node& node, const Call& call, const std::shared_ptr<const Question>& question) {
   const auto respond = [&node, call, question] {
-    call->reply(answer_question(node, *question, call->actor()));
+    call->reply(answer_question(node, *question, call->grant().actor));
   };
   if (!question->options.at_least) return respond();
   call->when([&node, question] { return node.standing()->has_reached(*question->options.at_least); },
@@ -143,6 +146,11 @@ void check_batch(Node& node, const Call& call) {
     question->people = std::move(people->get_ref<Json::array_t&>());
     ask(node, call, question);
   });
+}
+
+Json answer_people(const Node& node, Json::array_t people, const risk::Actor& actor) {
+  const Question question{.options = {node.settings().freshness}, .batch = true, .people = std::move(people)};
+  return std::move(Json::parse(answer_question(node, question, actor).body).at("answers"));
 }
 
 void tell_readiness(Node& node, const Call& call) {

@@ -39,7 +39,8 @@ Reply reply_of_vote(const VoteResult& vote) {
   return reply_of(result);
 }
 
-/// For a body that has one key.
+}  // namespace
+
 std::string only_text(const Call& call, std::string_view key) {
   Json request = parse_object(call->body());
   std::string text = take_required_text(request, key);
@@ -47,23 +48,24 @@ std::string only_text(const Call& call, std::string_view key) {
   return text;
 }
 
-}  // namespace
-
 void propose(Node& node, const Call& call) {
-  call->on(Lane::long_calls, [&node, call, proposal = read_proposal(parse_object(call->body()), node)] {
-    call->reply(reply_of_vote(node.propose(proposal, call->actor())));
+  Json request = parse_object(call->body());
+  const bool dry_run = take_flag(request, "dry_run");
+  call->on(Lane::long_calls, [&node, call, dry_run, proposal = read_proposal(std::move(request), node)] {
+    call->reply(reply_of_vote(dry_run ? VoteResult{node.preview(proposal)}
+                                      : node.propose(proposal, call->grant().actor)));
   });
 }
 
 void approve(Node& node, const Call& call) {
   call->on(Lane::long_calls, [&node, call, id = only_text(call, "proposal")] {
-    call->reply(reply_of_vote(node.approve(id, call->actor())));
+    call->reply(reply_of_vote(node.approve(id, call->grant().actor)));
   });
 }
 
 void cancel(Node& node, const Call& call) {
   call->on(Lane::short_calls, [&node, call, id = only_text(call, "proposal")] {
-    node.cancel(id, call->actor());
+    node.cancel(id, call->grant().actor);
     call->reply(reply_of({{"proposal", id}, {"cancelled", true}}));
   });
 }
@@ -75,7 +77,7 @@ void write_checkpoint(Node& node, const Call& call) {
   refuse_other_keys(request, "as_is, wait or timeout");
   const auto start = [&node, call, as_is, wait] {
     call->on(Lane::long_calls, [&node, call, as_is, wait] {
-      node.checkpoint(as_is, call->actor());
+      node.checkpoint(as_is, call->grant().actor);
       acknowledge(node, call, Json::object(), wait);
     });
   };
@@ -85,7 +87,7 @@ void write_checkpoint(Node& node, const Call& call) {
 
 void mute(Node& node, bool muted, const Call& call) {
   call->on(Lane::short_calls, [&node, call, muted, lender = only_text(call, "lender")] {
-    node.mute(lender, muted, call->actor());
+    node.mute(lender, muted, call->grant().actor);
     call->reply(reply_of({{"lender", lender}, {"muted", muted}}));
   });
 }

@@ -57,7 +57,7 @@ Mark mark_named(const std::string& id) {
 
 std::vector<Dispute> all_disputes(Node& node) {
   std::vector<Dispute> disputes;
-  node.at_desks([&](Desks desks) { disputes = desks.disputes.all(); });
+  node.at_desks([&](Desks desks) { disputes = desks.disputes().all(); });
   return disputes;
 }
 
@@ -104,7 +104,8 @@ void allow(Node& node, const Call& call) {
     if (expires < today)
       throw Error{"invalid_date", fmt::format("the expiry, {}, has passed", *given), "give a later day"};
     const auto asked = person_and_reason(node, std::move(request));
-    node.at_desks([&](Desks desks) { desks.desk.allow(asked.first, asked.second, expires, call->actor()); });
+    node.at_desks(
+        [&](Desks desks) { desks.desk.allow(asked.first, asked.second, expires, call->grant().actor); });
     call->reply(reply_of({{"allowed", asked.first.size()}, {"expires", format_day(expires)}}));
   });
 }
@@ -121,7 +122,7 @@ void disallow(Node& node, const Call& call) {
           risk::subjects_of(read_markable_person(node, request), node.replica().finder().view()->markers));
     }
     std::size_t removed = 0;
-    node.at_desks([&](Desks desks) { removed = desks.desk.disallow(marks, call->actor()); });
+    node.at_desks([&](Desks desks) { removed = desks.desk.disallow(marks, call->grant().actor); });
     call->reply(reply_of({{"removed", removed}}));
   });
 }
@@ -142,8 +143,9 @@ void open_dispute(Node& node, const Call& call) {
     const std::string lender = take_text(request, "lender").value_or("");
     const auto asked = person_and_reason(node, std::move(request));
     std::vector<Dispute> opened;
-    node.at_desks(
-        [&](Desks desks) { opened = desks.disputes.open(asked.first, lender, asked.second, call->actor()); });
+    node.at_desks([&](Desks desks) {
+      opened = desks.disputes().open(asked.first, lender, asked.second, call->grant().actor);
+    });
     call->reply(reply_of(json_of(opened)));
   });
 }
@@ -155,7 +157,8 @@ void close_dispute(Node& node, Dispute::State outcome, const Call& call) {
   refuse_other_keys(request, "id and reply");
   call->on(Lane::short_calls, [&node, call, outcome, id, reply] {
     Dispute closed;
-    node.at_desks([&](Desks desks) { closed = desks.disputes.close(id, outcome, reply, call->actor()); });
+    node.at_desks(
+        [&](Desks desks) { closed = desks.disputes().close(id, outcome, reply, call->grant().actor); });
     Json result = json_of(closed);
     result["clock"] = json_of(node.standing()->clock());
     call->reply(reply_of(result));

@@ -27,9 +27,11 @@ IntakeOptions take_intake_options(const Query& query, Content content, Json& res
   for (const auto& [name, value] : query) {
     name == "column" ? options.file.columns.push_back(value) : void(others.emplace(name, value));
   }
-  rest = object_of(others, {"replace", "dry_run", "skip_invalid", "yes", "rejects", "progress", "wait"});
+  rest = object_of(others,
+                   {"replace", "dry_run", "skip_invalid", "yes", "rejects", "progress", "sample", "wait"});
   options.skip_invalid = take_flag(rest, "skip_invalid");
   options.keep_rejects = take_flag(rest, "rejects");
+  options.keep_sample = take_flag(rest, "sample");
   options.progress = take_flag(rest, "progress");
   options.file.encoding = take_text(rest, "encoding").value_or("");
   options.file.sheet = take_text(rest, "sheet").value_or("");
@@ -60,13 +62,21 @@ FileIntake::FileIntake(const Node& node, Call call, const IntakeOptions& options
     : call_{std::move(call)},
       skip_invalid_{options.skip_invalid},
       reader_{[this](std::span<char> out) { return call_->read(out); }, for_node(options.file, node)} {
+  if (options.keep_sample) sample_.emplace();
   if (!options.keep_rejects) return;
   annotator_.emplace(reader_.layout(), std::vector<std::string>{"line", "reason"});
   annotator_->begin(rejects_);
 }
 
-bool FileIntake::read(const std::function<void(const Row&)>& take) {
+bool FileIntake::read(const std::function<void(const Row&)>& take,
+                      const std::function<void(const Row&)>& see) {
   while (const Row* row = reader_.next()) {
+    if (see) see(*row);
+    if (sample_ && rows_ < rows_in_sample &&
+        (row->type == RowType::person || row->type == RowType::rejected)) {
+      sample_->push_back(
+          {{"line", row->line}, {"cells", std::vector<std::string>(row->cells.begin(), row->cells.end())}});
+    }
     if (row->type == RowType::person) {
       ++rows_;
       repairs_ += row->repairs;
@@ -109,6 +119,7 @@ Json FileIntake::report(Json summary) const {
   for (const Column& column : reader_.layout().columns) {
     columns.push_back({{"header", column.header}, {"read_as", name_of(column.field)}});
   }
+  if (sample_) summary["sample"] = *sample_;
   if (annotator_) summary["rejects"] = {{"csv", rejects_}, {"rows", rejects_kept_}};
   return summary;
 }

@@ -13,11 +13,15 @@
 
 namespace soden {
 
+inline constexpr std::size_t rows_in_sample = 10;
+
 struct IntakeOptions {
   FileOptions file;
   bool skip_invalid = false;
   bool keep_rejects = false;
   bool progress = false;
+  /// Whether the report has the first few rows.
+  bool keep_sample = false;
 };
 
 /// Leaves the options that are the route's own in `rest`.
@@ -35,8 +39,10 @@ class FileIntake {
   FileIntake(const Node& node, Call call, const IntakeOptions& options);
 
   /// Gives each person to `take`. If rows cannot be read and may not be skipped, it refuses the request and
-  /// returns false.
-  [[nodiscard]] bool read(const std::function<void(const Row&)>& take);
+  /// returns false. `see` is given every row, of whatever type.
+  [[nodiscard]] bool read(const std::function<void(const Row&)>& take,
+                          const std::function<void(const Row&)>& see = {});
+  [[nodiscard]] const Layout& layout() const { return reader_.layout(); }
   [[nodiscard]] std::uint64_t rejected() const { return rejected_; }
 
   /// How the file was read, added to `summary`.
@@ -49,6 +55,7 @@ class FileIntake {
 
   Call call_;
   bool skip_invalid_;
+  std::optional<Json::array_t> sample_;
   TableReader reader_;
   std::uint64_t rows_ = 0;
   std::uint64_t rejected_ = 0;

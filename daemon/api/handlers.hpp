@@ -6,6 +6,7 @@
 
 #include "daemon/api/api.hpp"
 #include "daemon/api/json.hpp"
+#include "daemon/node/node.hpp"
 #include "daemon/risk/allowlist.hpp"
 #include "daemon/risk/disputes.hpp"
 #include "daemon/risk/watchlist.hpp"
@@ -15,6 +16,8 @@ namespace soden {
 // checks.cpp
 void check_one(Node& node, const Call& call);
 void check_batch(Node& node, const Call& call);
+/// The answers of a batch, for a thread that may block.
+[[nodiscard]] Json answer_people(const Node& node, Json::array_t people, const risk::Actor& actor);
 void tell_readiness(Node& node, const Call& call);
 
 // changes.cpp
@@ -30,17 +33,19 @@ void acknowledge(Node& node, const Call& call, Json summary, std::optional<Durat
 
 // uploads.cpp
 void apply_file(Node& node, Intent intent, const Call& call);
+void screen_file(Node& node, const Call& call);
 
 // reports.cpp
 void tell_status(Node& node, const Call& call);
 void tell_metrics(Node& node, const Call& call);
 void tell_members(Node& node, const Call& call);
+void tell_followers(Node& node, const Call& call);
 void tell_overlap(Node& node, const Call& call);
 [[nodiscard]] Json json_of(const ProposalStatus& proposal);
 
 // policies.cpp
 void tell_policy(Node& node, const Call& call);
-void reload_policy(Node& node, const Reload& reload, const Call& call);
+void reload_policy(Doors& doors, const Call& call);
 void train_score(Node& node, const Call& call);
 void evaluate_policy(Node& node, const Call& call);
 
@@ -67,7 +72,18 @@ void export_audit(Node& node, const Call& call);
 void verify_audit(Node& node, const Call& call);
 void tell_dossier(Node& node, const Call& call);
 
+// admissions.cpp
+void create_token(Node& node, const Call& call);
+void revoke_token(Node& node, const Call& call);
+void tell_tokens(Node& node, const Call& call);
+void add_follower(Node& node, const Call& call);
+void remove_follower(Node& node, const Call& call);
+void open_console(Doors& doors, const Call& call);
+void sign_in(Doors& doors, const Call& call);
+
 // controls.cpp
+/// For a body that has one key.
+[[nodiscard]] std::string only_text(const Call& call, std::string_view key);
 void propose(Node& node, const Call& call);
 void approve(Node& node, const Call& call);
 void cancel(Node& node, const Call& call);

@@ -15,6 +15,8 @@ struct Reply {
   unsigned status = 200;
   std::string body;
   std::string content_type = "application/json";
+  /// Whole lines.
+  std::string_view headers;
   /// Makes it a stream, which lasts until either end stops. It is polled on the serving thread, and returns
   /// what more there is to send, if anything.
   std::function<std::string()> more;

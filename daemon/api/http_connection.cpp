@@ -12,6 +12,7 @@
 #include <boost/beast/http/read.hpp>
 #include <fmt/format.h>
 
+#include "daemon/api/limits.hpp"
 #include "daemon/api/upload_pipe.hpp"
 #include "keys/error.hpp"
 
@@ -39,9 +40,9 @@ class HttpConnection::Request final : public Exchange, public std::enable_shared
  public:
   explicit Request(HttpConnection& connection)
       : service_{connection.service_},
-        executor_{connection.socket_.get_executor()},
+        executor_{connection.stream_.get_executor()},
         connection_{connection.weak_from_this()},
-        actor_{connection.actor_} {}
+        grant_{connection.grant_} {}
 
   [[nodiscard]] const std::string& body() const override { return whole_body; }
   [[nodiscard]] const Query& query() const override { return options; }
@@ -49,7 +50,7 @@ class HttpConnection::Request final : public Exchange, public std::enable_shared
   [[nodiscard]] std::string header(std::string_view name) const override {
     return std::string{(*headers)[{name.data(), name.size()}]};
   }
-  [[nodiscard]] const std::string& actor() const override { return actor_; }
+  [[nodiscard]] const Grant& grant() const override { return grant_; }
 
   std::size_t read(std::span<char> out) override {
     return pipe.read(out, [this] { tell([](Request&) {}); });
@@ -127,11 +128,11 @@ class HttpConnection::Request final : public Exchange, public std::enable_shared
   HttpService& service_;
   Socket::executor_type executor_;
   std::weak_ptr<HttpConnection> connection_;
-  std::string actor_;
+  Grant grant_;
 };
 
 void HttpConnection::start(std::function<void()> on_end) {
-  asio::co_spawn(socket_.get_executor(), serve(),
+  asio::co_spawn(stream_.get_executor(), serve(),
                  [this, on_end = std::move(on_end)](const std::exception_ptr&) {
                    close();
                    on_end();
@@ -143,9 +144,9 @@ HttpConnection::Task<void> HttpConnection::serve() {
     Parser parser;
     parser.body_limit(std::numeric_limits<std::uint64_t>::max());  // Each route has its own.
     idle_ = true;
-    deadline_ = Clock::now() + max_idle;
+    deadline_ = Clock::now() + (grant_.scope == Scope::none ? max_stranger_idle : max_idle);
     error_code failure;
-    co_await http::async_read_header(socket_, input_, parser, noting(failure));
+    co_await http::async_read_header(stream_, input_, parser, noting(failure));
     if (failure == http::error::end_of_stream || !is_open()) break;
     idle_ = false;
 
@@ -162,21 +163,46 @@ HttpConnection::Task<void> HttpConnection::serve() {
     request_.reset();
     piece_ = {};
     if (reply.more && parser.get().method() != http::verb::head) {
-      co_await stream(std::move(reply));
+      co_await stream(std::move(reply), parser);
       break;
     }
 
     const bool whole = !failure && parser.is_done();
     const bool keep_alive = whole && parser.keep_alive() && !service_.winding_down;
-    const std::string head = fmt::format(
-        "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\n{}\r\n", reply.status,
-        std::string{http::obsolete_reason(http::int_to_status(reply.status))}, reply.content_type,
-        reply.body.size(), keep_alive ? "keep-alive" : "close", std::exchange(extra_headers_, {}));
+    const std::string head =
+        fmt::format("HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\n{}{}\r\n",
+                    reply.status, std::string{http::obsolete_reason(http::int_to_status(reply.status))},
+                    reply.content_type, reply.body.size(), keep_alive ? "keep-alive" : "close",
+                    std::exchange(extra_headers_, {}), reply.headers);
     if (parser.get().method() == http::verb::head) reply.body.clear();
     co_await write(head, reply.body);
     if (!whole) co_await linger();
     if (!keep_alive) break;
   }
+}
+
+void HttpConnection::authenticate(const Parser& parser) {
+  if (!listener_.authenticate) return;
+  const auto header = parser.get()[http::field::authorization];
+  constexpr std::size_t scheme_size = std::string_view{"Bearer "}.size();
+  const bool is_bearer = boost::beast::iequals(header.substr(0, scheme_size), "Bearer ");
+  grant_ = is_bearer ? listener_.authenticate({header.data() + scheme_size, header.size() - scheme_size})
+                           .value_or(Grant{})
+                     : Grant{};
+}
+
+void HttpConnection::require(Scope scope) {
+  if (grant_.scope >= scope) return;
+  if (grant_.scope != Scope::none) {
+    throw Error{
+        "forbidden",
+        fmt::format("that needs the scope {}, and this client has {}", name_of(scope), name_of(grant_.scope)),
+        listener_.authenticate ? "use a token of that scope"
+                               : "run it as the node's user, or raise `socket_group_scope`"};
+  }
+  extra_headers_ = "WWW-Authenticate: Bearer\r\n";
+  throw Error{"unauthorized", "the request has no valid token",
+              "send `Authorization: Bearer TOKEN`, with one from `soden token create`"};
 }
 
 const Route& HttpConnection::route_for(Parser& parser) {
@@ -186,6 +212,8 @@ const Route& HttpConnection::route_for(Parser& parser) {
   const std::string method{message.method() == http::verb::head ? "GET" : message.method_string()};
   const auto route = std::ranges::find_if(
       service_.routes, [&](const Route& one) { return one.path == path && one.method == method; });
+  authenticate(parser);
+  require(route != service_.routes.end() ? route->scope : Scope::check);
   if (route == service_.routes.end()) {
     std::vector<std::string> methods;
     for (const Route& other : service_.routes) {
@@ -260,7 +288,7 @@ HttpConnection::Task<std::string_view> HttpConnection::read_some(Parser& parser,
   body.size = piece_.size();
   deadline_ = Clock::now() + patience;
   error_code failure;
-  co_await http::async_read_some(socket_, input_, parser, noting(failure));
+  co_await http::async_read_some(stream_, input_, parser, noting(failure));
   reading_upload_ = false;
   const bool woken = failure == asio::error::operation_aborted && is_open();
   if (failure && failure != http::error::need_buffer && !woken) {
@@ -274,17 +302,17 @@ HttpConnection::Task<void> HttpConnection::write(std::string_view head, std::str
   deadline_ = Clock::now() + max_stall;
   const std::array buffers{asio::buffer(head.data(), head.size()), asio::buffer(body.data(), body.size())};
   error_code failure;
-  co_await asio::async_write(socket_, buffers, noting(failure));
+  co_await asio::async_write(stream_, buffers, noting(failure));
   if (failure) close();
 }
 
-HttpConnection::Task<void> HttpConnection::stream(Reply reply) {
+HttpConnection::Task<void> HttpConnection::stream(Reply reply, const Parser& parser) {
   const std::string head = fmt::format(
       "HTTP/1.1 200 OK\r\nContent-Type: {}\r\nCache-Control: no-store\r\nX-Accel-Buffering: "
       "no\r\nConnection: close\r\n\r\n",
       reply.content_type);
   co_await write(head, reply.body);
-  while (is_open() && !service_.winding_down) {
+  for (; is_open() && !service_.winding_down && grant_.scope != Scope::none; authenticate(parser)) {
     const std::string bytes = reply.more();
     if (!bytes.empty()) co_await write(bytes);
     deadline_ = Clock::time_point::max();
@@ -297,19 +325,19 @@ HttpConnection::Task<void> HttpConnection::stream(Reply reply) {
 // Many clients read nothing until they have sent everything, and would see a broken pipe and not the refusal.
 HttpConnection::Task<void> HttpConnection::linger() {
   idle_ = true;
-  deadline_ = Clock::now() + max_stall;
+  deadline_ = Clock::now() + (grant_.scope == Scope::none ? max_stranger_idle : max_stall);
   piece_.resize(piece_size);
   error_code failure;
-  socket_.shutdown(Socket::shutdown_send, failure);
+  stream_.socket().shutdown(Socket::shutdown_send, failure);
   while (!failure && !service_.winding_down) {
-    co_await socket_.async_read_some(asio::buffer(piece_), noting(failure));
+    co_await stream_.socket().async_read_some(asio::buffer(piece_), noting(failure));
   }
 }
 
 void HttpConnection::wake() {
   wake_.cancel();
   error_code ignored;
-  if (reading_upload_) socket_.cancel(ignored);
+  if (reading_upload_) stream_.socket().cancel(ignored);
 }
 
 void HttpConnection::wind_down() {

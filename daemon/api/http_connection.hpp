@@ -32,13 +32,12 @@ struct HttpService {
 
 class HttpConnection final : public ServedConnection, public std::enable_shared_from_this<HttpConnection> {
  public:
-  HttpConnection(HttpService& service, Socket socket)
-      : ServedConnection{std::move(socket)}, service_{service}, wake_{socket_.get_executor()} {}
-
-  void start(std::function<void()> on_end) override;
-  void wind_down() override;
+  HttpConnection(HttpService& service, Socket socket, const Listener& listener)
+      : ServedConnection{std::move(socket), listener}, service_{service}, wake_{stream_.get_executor()} {}
 
  private:
+  void start(std::function<void()> on_end) override;
+  void wind_down() override;
   class Request;
   template <class Result>
   using Task = asio::awaitable<Result, Socket::executor_type>;
@@ -46,12 +45,15 @@ class HttpConnection final : public ServedConnection, public std::enable_shared_
 
   Task<void> serve();
   Task<Reply> answer(Parser& parser);
+  /// Takes the grant that the request's token now has.
+  void authenticate(const Parser& parser);
+  void require(Scope scope);
   [[nodiscard]] const Route& route_for(Parser& parser);
   Task<void> await_reply(Parser& parser, Request& request);
   /// Returns bytes that last until the next call.
   Task<std::string_view> read_some(Parser& parser, Duration patience);
   Task<void> write(std::string_view head, std::string_view body = {});
-  Task<void> stream(Reply reply);
+  Task<void> stream(Reply reply, const Parser& parser);
   Task<void> linger();
   /// Ends whatever `await_reply` is waiting for.
   void wake();

@@ -4,12 +4,15 @@
 
 namespace soden {
 
-HttpServer::HttpServer(const FileDescriptor& listener, unsigned threads, std::vector<Route> routes,
+HttpServer::HttpServer(std::vector<Listener> listeners, unsigned threads, std::vector<Route> routes,
                        Explain explain)
-    : service_{new HttpService{std::move(routes), explain}},
-      server_{std::make_unique<SocketServer>(listener, threads, [this](ServedConnection::Socket socket) {
-        return std::make_shared<HttpConnection>(*service_, std::move(socket));
-      })} {}
+    : service_{new HttpService{std::move(routes), explain}} {
+  const auto connect = [this](ServedConnection::Socket socket, const Listener& listener) {
+    return std::make_shared<HttpConnection>(*service_, std::move(socket), listener);
+  };
+  for (Listener& listener : listeners)
+    servers_.push_back(std::make_unique<SocketServer>(std::move(listener), threads, connect));
+}
 
 HttpServer::~HttpServer() {
   wind_down();
@@ -18,7 +21,7 @@ HttpServer::~HttpServer() {
 
 void HttpServer::wind_down() {
   service_->winding_down = true;
-  server_->wind_down();
+  for (const auto& server : servers_) server->wind_down();
 }
 
 }  // namespace soden

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "daemon/api/http.hpp"
+#include "daemon/api/listener.hpp"
 #include "keys/time.hpp"
 
 namespace soden {
@@ -34,7 +35,7 @@ class Exchange {
   /// Only while the route's handler is running.
   [[nodiscard]] virtual std::string header(std::string_view name) const = 0;
   /// Who is asking.
-  [[nodiscard]] virtual const std::string& actor() const = 0;
+  [[nodiscard]] virtual const Grant& grant() const = 0;
   /// Blocks for more of an upload. Returns 0 only at the end of a whole body: one cut short throws Error.
   virtual std::size_t read(std::span<char> out) = 0;
 
@@ -58,6 +59,8 @@ struct Route {
 
   std::string method;
   std::string path;
+  /// The least that a client must have.
+  Scope scope = Scope::admin;
   std::size_t max_body = 0;
   /// Runs on the serving thread, so it must not block.
   std::function<void(const Call&)> handle;
@@ -72,7 +75,7 @@ class HttpServer {
  public:
   using Explain = Reply (*)(const std::exception_ptr& failure);
 
-  HttpServer(const FileDescriptor& listener, unsigned threads, std::vector<Route> routes, Explain explain);
+  HttpServer(std::vector<Listener> listeners, unsigned threads, std::vector<Route> routes, Explain explain);
   /// Waits for the lanes to finish, and briefly for the last replies to leave. No Call may outlive it.
   ~HttpServer();
   HttpServer(const HttpServer&) = delete;
@@ -83,7 +86,7 @@ class HttpServer {
 
  private:
   std::unique_ptr<HttpService> service_;
-  std::unique_ptr<SocketServer> server_;
+  std::vector<std::unique_ptr<SocketServer>> servers_;
 };
 
 }  // namespace soden

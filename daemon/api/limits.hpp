@@ -9,8 +9,12 @@
 
 namespace soden {
 
-/// On each of the two sockets.
+/// On each socket.
 inline constexpr std::size_t max_connections = 1024;
+
+/// How long a TCP client has to shake hands, and then to show a token, and how much it may send till then.
+inline constexpr std::chrono::seconds max_stranger_idle{10};
+inline constexpr std::size_t max_stranger_bytes = 8 << 10;
 
 inline constexpr std::size_t max_request_bytes = 64 << 10;
 inline constexpr std::size_t max_batch_bytes = 8 << 20;
@@ -21,6 +25,7 @@ inline constexpr std::size_t max_json_depth = 8;
 inline constexpr std::size_t max_file_identifiers = 200'000'000;
 inline constexpr std::size_t max_file_borrowers = 5'000'000;
 inline constexpr std::size_t max_file_applications = 10'000'000;
+inline constexpr std::size_t max_screened_bytes = 64 << 20;
 inline constexpr std::size_t max_rejects_bytes = 64 << 20;
 
 /// A page of the audit chain that is shorter than this is the last.

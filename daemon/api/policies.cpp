@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "daemon/api/doors.hpp"
 #include "daemon/api/file_intake.hpp"
 #include "daemon/api/handlers.hpp"
 #include "daemon/api/limits.hpp"
@@ -88,18 +89,18 @@ void tell_policy(Node& node, const Call& call) {
   call->on(Lane::short_calls, [&node, call] { call->reply(reply_of(describe_policy(node))); });
 }
 
-void reload_policy(Node& node, const Reload& reload, const Call& call) {
+void reload_policy(Doors& doors, const Call& call) {
   refuse_other_keys(parse_object(call->body()), "an empty body, since the policy is read from soden.toml");
-  call->on(Lane::short_calls, [&node, reload, call] {
-    reload(call->actor());
-    call->reply(reply_of(describe_policy(node)));
+  call->on(Lane::short_calls, [&doors, call] {
+    doors.reload(call->grant().actor);
+    call->reply(reply_of(describe_policy(doors.node())));
   });
 }
 
 void train_score(Node& node, const Call& call) {
   study_applications(node, call, [&node, call](const std::vector<risk::Application>& applications) {
     const risk::Model model = risk::Model::fit(applications, SystemTime{}.wall());
-    node.at_desks([&](Desks desks) { desks.desk.adopt(model, call->actor()); });
+    node.at_desks([&](Desks desks) { desks.desk.adopt(model, call->grant().actor); });
     return Json{{"model", json_of(model)}};
   });
 }

@@ -13,11 +13,34 @@ constexpr std::string_view redis_version = "7.0.0";
 
 }  // namespace
 
-void RedisSession::hello() {
-  if (words_.size() > 1) {
-    if (words_[1] != "2" && words_[1] != "3") return replies.error("NOPROTO unsupported protocol version");
-    replies.protocol = words_[1] == "2" ? 2 : 3;
+bool RedisSession::log_in(std::string_view token) {
+  // A Unix socket's permissions decide who may connect, so an app that still sends its old password is let
+  // in.
+  if (!authenticate_) return true;
+  const auto grant = authenticate_(token);
+  if (!grant) {
+    replies.error("WRONGPASS that is no valid token; use one from `soden token create` as the password");
+    return false;
   }
+  grant_ = *grant;
+  token_ = token;
+  return true;
+}
+
+void RedisSession::refuse_for_scope() {
+  if (queue_) queue_->spoilt = true;
+  replies.error(is_admitted() ? "NOPERM this client may check, and may not write"
+                              : "NOAUTH Authentication required.");
+}
+
+void RedisSession::hello() {
+  if (words_.size() > 1 && words_[1] != "2" && words_[1] != "3")
+    return replies.error("NOPROTO unsupported protocol version");
+  for (std::size_t at = 2; at + 2 < words_.size(); at += 2) {
+    if (boost::iequals(words_[at], "AUTH") && !log_in(words_[++at + 1])) return;
+  }
+  if (!is_admitted()) return refuse_for_scope();
+  if (words_.size() > 1) replies.protocol = words_[1] == "2" ? 2 : 3;
   if (words_.size() > 3 && boost::iequals(words_[words_.size() - 2], "SETNAME")) client_name_ = words_.back();
   replies.map(7);
   for (const std::string_view text : {"server", "soden", "version", redis_version.data(), "proto"})
@@ -48,8 +71,7 @@ void RedisSession::greet(const Command& command) {
   if (name == "CLIENT") return client();
   if (name == "PING" || name == "ECHO")
     return words_.size() == 2 ? replies.bulk(words_[1]) : replies.simple("PONG");
-  // The socket's permissions decide who may connect, so an app that still sends its old password is let in.
-  if (name == "AUTH") return replies.simple("OK");
+  if (name == "AUTH") return log_in(words_.back()) ? replies.simple("OK") : void();
   if (name == "SELECT")
     return words_[1] == "0" ? replies.simple("OK") : replies.error("ERR DB index is out of range");
   if (name == "CONFIG") return asks("GET") ? replies.map(0) : replies.error("ERR settings are in soden.toml");

@@ -3,7 +3,9 @@
 #include <utility>
 
 #include <boost/asio/post.hpp>
+#include <boost/asio/write.hpp>
 
+#include "daemon/api/limits.hpp"
 #include "daemon/api/redis_session.hpp"
 #include "daemon/api/socket_server.hpp"
 
@@ -15,21 +17,23 @@ constexpr std::size_t read_bytes = 64 << 10;
 constexpr std::size_t max_unsent_bytes = 64 << 20;
 /// Pools keep connections for good, so this only orders them for making way.
 constexpr std::chrono::days max_redis_idle{3650};
+constexpr std::chrono::hours max_tcp_redis_idle{1};
 
 }  // namespace
 
 class RedisConnection final : public ServedConnection, public std::enable_shared_from_this<RedisConnection> {
  public:
-  RedisConnection(Socket socket, Node& node)
-      : ServedConnection{std::move(socket)},
-        session_{node, actor_, [this, executor = socket_.get_executor()] {
+  RedisConnection(Socket socket, const Listener& listener, Node& node)
+      : ServedConnection{std::move(socket), listener},
+        session_{node, grant_, listener.authenticate, [this, executor = stream_.get_executor()] {
                    asio::post(executor, [this] { on_written(); });
                  }} {}
 
+ private:
   void start(std::function<void()> on_end) override {
     on_end_ = std::move(on_end);
     boost::system::error_code failure;
-    socket_.non_blocking(true, failure);
+    stream_.socket().non_blocking(true, failure);
     proceed();
   }
 
@@ -39,7 +43,6 @@ class RedisConnection final : public ServedConnection, public std::enable_shared
     proceed();
   }
 
- private:
   void on_read(const boost::system::error_code& failure, std::size_t bytes) {
     reading_ = false;
     hung_up_ |= static_cast<bool>(failure);
@@ -64,11 +67,13 @@ class RedisConnection final : public ServedConnection, public std::enable_shared
   /// Sends what it can, and waits for whatever can take the connection further.
   void proceed() {
     send();
-    const std::size_t unsent = session_.replies.bytes.size() - sent_;
+    const std::size_t unsent = session_.replies.bytes.size() + sending_.size();
     const bool finished = hung_up_ || session_.is_over();
     idle_ = !session_.is_waiting() && unsent == 0;
-    deadline_ = Clock::now() + max_redis_idle;
-    if (finished && idle_) close();
+    const bool is_stranger = !session_.is_admitted();
+    if (!is_stranger)
+      deadline_ = Clock::now() + (listener_.authenticate ? max_tcp_redis_idle : max_redis_idle);
+    if ((finished && idle_) || (is_stranger && filled_ + unsent > max_stranger_bytes)) close();
     // The server keeps the connection alive until `on_end`, which is therefore not called while the node
     // writes.
     if (session_.is_waiting()) return;
@@ -83,7 +88,7 @@ class RedisConnection final : public ServedConnection, public std::enable_shared
     if (filled_ == 0 && input_.size() > 2 * read_bytes) input_ = {};
     if (input_.size() < filled_ + read_bytes / 2) input_.resize(filled_ + read_bytes);
     reading_ = true;
-    socket_.async_read_some(
+    stream_.async_read_some(
         asio::buffer(input_) + filled_,
         [self = shared_from_this()](const boost::system::error_code& failure, std::size_t bytes) {
           self->on_read(failure, bytes);
@@ -92,39 +97,43 @@ class RedisConnection final : public ServedConnection, public std::enable_shared
 
   void send() {
     std::string& replies = session_.replies.bytes;
-    if (blocked_ || !is_open()) return;
-    boost::system::error_code failure;
-    while (sent_ < replies.size() && !failure)
-      sent_ += socket_.write_some(asio::buffer(replies) + sent_, failure);
-    if (sent_ >= replies.size() / 2) replies.erase(0, std::exchange(sent_, 0));
-    if (replies.empty() && replies.capacity() > 16 * read_bytes) replies.shrink_to_fit();
-    if (!failure) return;
-    if (failure != asio::error::would_block) return close();
-    blocked_ = true;
-    socket_.async_wait(Socket::wait_write, [self = shared_from_this()](const boost::system::error_code&) {
-      self->blocked_ = false;
-      self->proceed();
-    });
+    if (replies.empty() || !sending_.empty() || !is_open()) return;
+    // Nearly always the socket takes it all at once, and no handler is needed. A failure shows again below.
+    boost::system::error_code ignored;
+    const std::size_t sent =
+        stream_.has_tls() ? 0 : stream_.socket().write_some(asio::buffer(replies), ignored);
+    if (sent == replies.size()) return replies.clear();
+    sending_.swap(replies);
+    asio::async_write(stream_, asio::buffer(sending_) + sent,
+                      [self = shared_from_this()](const boost::system::error_code& failure, std::size_t) {
+                        std::string{}.swap(self->sending_);
+                        if (failure) self->close();
+                        self->proceed();
+                      });
   }
 
   RedisSession session_;
   std::function<void()> on_end_;
   std::vector<char> input_;
   std::size_t filled_ = 0;
-  std::size_t sent_ = 0;
+  std::string sending_;
   bool reading_ = false;
-  bool blocked_ = false;
+
   bool hung_up_ = false;
 };
 
-RedisServer::RedisServer(const FileDescriptor& listener, Node& node)
-    : server_{std::make_unique<SocketServer>(
-          listener, node.settings().threads, [&node](ServedConnection::Socket socket) {
-            return std::make_shared<RedisConnection>(std::move(socket), node);
-          })} {}
+RedisServer::RedisServer(std::vector<Listener> listeners, Node& node) {
+  const auto connect = [&node](ServedConnection::Socket socket, const Listener& listener) {
+    return std::make_shared<RedisConnection>(std::move(socket), listener, node);
+  };
+  for (Listener& listener : listeners)
+    servers_.push_back(std::make_unique<SocketServer>(std::move(listener), node.settings().threads, connect));
+}
 
 RedisServer::~RedisServer() = default;
 
-void RedisServer::wind_down() { server_->wind_down(); }
+void RedisServer::wind_down() {
+  for (const auto& server : servers_) server->wind_down();
+}
 
 }  // namespace soden

@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "daemon/api/listener.hpp"
 #include "daemon/node/node.hpp"
-#include "keys/descriptor.hpp"
 
 namespace soden {
 
@@ -13,7 +13,7 @@ class SocketServer;
 class RedisServer {
  public:
   /// `node` must outlive it, and be stopped before it goes.
-  RedisServer(const FileDescriptor& listener, Node& node);
+  RedisServer(std::vector<Listener> listeners, Node& node);
   ~RedisServer();
   RedisServer(const RedisServer&) = delete;
   RedisServer& operator=(const RedisServer&) = delete;
@@ -22,7 +22,7 @@ class RedisServer {
   void wind_down();
 
  private:
-  std::unique_ptr<SocketServer> server_;
+  std::vector<std::unique_ptr<SocketServer>> servers_;
 };
 
 }  // namespace soden

@@ -7,6 +7,7 @@
 
 #include "daemon/api/answer_json.hpp"
 #include "daemon/api/limits.hpp"
+#include "daemon/api/metrics.hpp"
 
 namespace soden {
 namespace {
@@ -83,6 +84,8 @@ const RedisSession::Command* RedisSession::command_named(std::string_view name) 
 }
 
 std::size_t RedisSession::run(std::string_view input) {
+  // A token that has been revoked stops working on the connections that it opened, too.
+  if (!token_.empty()) grant_ = authenticate_(token_).value_or(Grant{});
   std::size_t used = 0;
   try {
     for (std::size_t step = 1; step > 0 && !over_; used += step) {
@@ -122,7 +125,13 @@ bool RedisSession::run_command(std::string_view raw, bool queued) {
   if (writes_ && (!is(Command::Sort::write) || writes_->edits >= max_run)) return false;
   if (!is(Command::Sort::check) || people_asked_ >= max_run) answer_checks();
 
-  if (!well_formed) {
+  const Scope needed = is(Command::Sort::write) ? Scope::write : Scope::check;
+  if (grant_.scope < needed &&
+      !(well_formed && (command->name == "AUTH" || command->name == "HELLO" || command->name == "QUIT"))) {
+    if (writes_) return false;
+    answer_checks();
+    refuse_for_scope();
+  } else if (!well_formed) {
     if (queue_) queue_->spoilt = true;
     replies.error(
         command != nullptr
@@ -200,8 +209,7 @@ void RedisSession::answer_checks() {
   if (checks_.empty()) return;
   const auto people = std::span{people_}.first(std::exchange(people_asked_, 0));
   try {
-    const Answers answers = node_.check(people, {node_.settings().freshness}, actor_);
-    count_answers(answers);
+    const Answers answers = measured_check(node_, people, {node_.settings().freshness}, grant_.actor);
     std::size_t next = 0;
     for (const Check& check : checks_) {
       const std::size_t first = std::exchange(next, next + check.people);
@@ -258,7 +266,7 @@ void RedisSession::take_write(const Command& command) {
   auto next_outcome = write.outcomes.begin();
   for (Batch& batch : batches) {
     node_.edit(
-        command.intent, std::move(batch), actor_,
+        command.intent, std::move(batch), grant_.actor,
         [writes = writes_, &outcome = *next_outcome++](std::exception_ptr failure, const Tally& tally) {
           outcome = {std::move(failure), tally.added + tally.removed};
           writes->finish_one();

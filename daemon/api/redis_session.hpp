@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "daemon/api/listener.hpp"
 #include "daemon/api/resp.hpp"
 #include "daemon/identifiers/canonical.hpp"
 #include "daemon/node/node.hpp"
@@ -21,8 +22,12 @@ namespace soden {
 class RedisSession {
  public:
   /// `on_written` is called, on any thread, when the writes that `is_waiting` stands for are done.
-  RedisSession(Node& node, risk::Actor actor, std::function<void()> on_written)
-      : node_{node}, actor_{std::move(actor)}, on_written_{std::move(on_written)} {}
+  /// With `authenticate`, the client has only the grant of the token that it sends.
+  RedisSession(Node& node, Grant grant, Authenticate authenticate, std::function<void()> on_written)
+      : node_{node},
+        grant_{std::move(grant)},
+        authenticate_{std::move(authenticate)},
+        on_written_{std::move(on_written)} {}
 
   /// Runs the whole commands at the front of `input`, until it has to wait. Returns how many bytes it used.
   std::size_t run(std::string_view input);
@@ -31,6 +36,8 @@ class RedisSession {
   void finish_writes();
   /// The client has said QUIT or broken the protocol. Send what replies there are, and close.
   [[nodiscard]] bool is_over() const { return over_; }
+
+  [[nodiscard]] bool is_admitted() const { return grant_.scope != Scope::none; }
 
   resp::Replies replies;
 
@@ -55,12 +62,17 @@ class RedisSession {
 
   // redis_greetings.cpp: what clients send before they get to work.
   void greet(const Command& command);
+  /// Replies with the error, and returns false, if the token is no good.
+  bool log_in(std::string_view token);
+  void refuse_for_scope();
   void hello();
   void client();
   void transact(const Command& command);
 
   Node& node_;
-  risk::Actor actor_;
+  Grant grant_;
+  Authenticate authenticate_;
+  std::string token_;
   std::function<void()> on_written_;
   std::optional<Canonicalizer> canonicalizer_;
   resp::Words words_;

@@ -1,14 +1,25 @@
-#include <iterator>
-
-#include <fmt/format.h>
-
-#include "daemon/api/answer_json.hpp"
 #include "daemon/api/handlers.hpp"
+#include "daemon/api/metrics.hpp"
 #include "daemon/replica/overlap.hpp"
 #include "daemon/replica/replica.hpp"
 
 namespace soden {
 namespace {
+
+Json seconds_of(std::optional<Duration> span) {
+  return span ? Json(std::chrono::duration<double>{*span}.count()) : Json{};
+}
+
+Json followers_of(const Status& status) {
+  Json followers = Json::array();
+  for (const FollowerStatus& one : status.followers) {
+    followers.push_back({{"name", one.name},
+                         {"fingerprint", one.fingerprint},
+                         {"connected", one.connected},
+                         {"current", one.current}});
+  }
+  return followers;
+}
 
 Json json_of(const LenderStatus& lender) {
   return {{"name", lender.name},
@@ -24,7 +35,9 @@ Json json_of(const LenderStatus& lender) {
           {"partial", lender.partial},
           {"muted", lender.muted},
           {"holds_latest", lender.holds_latest},
-          {"age_seconds", lender.age ? Json(std::chrono::duration<double>{*lender.age}.count()) : Json{}}};
+          {"lag", lender.lag},
+          {"age_seconds", seconds_of(lender.age)},
+          {"skew_seconds", seconds_of(lender.skew)}};
 }
 
 Json proposals_of(const Status& status) {
@@ -49,63 +62,17 @@ Json json_of(const Status& status, const Standing& standing) {
               {"proposals", proposals_of(status)},
               {"open_disputes", status.open_disputes},
               {"links", status.links},
+              {"followers", followers_of(status)},
+              {"store_bytes", status.store_bytes},
               {"filter_bytes", status.filter_bytes},
               {"bytes_sent", status.bytes_sent},
               {"bytes_received", status.bytes_received},
               {"warnings", status.warnings}};
   for (const LenderStatus& lender : status.lenders) report["lenders"].push_back(json_of(lender));
+  if (!status.follows.empty()) report["follows"] = status.follows;
   if (status.doubt)
     report.update({{"reason", name_of(*status.doubt)}, {"explanation", explain(*status.doubt)}});
   return report;
-}
-
-/// The Prometheus text format. Labels are members' names and verdicts, which need no escaping.
-class MetricsPage {
- public:
-  void begin(std::string_view name, std::string_view help) {
-    name_ = name;
-    fmt::format_to(std::back_inserter(text_), "# HELP soden_{0} {1}\n# TYPE soden_{0} {2}\n", name, help,
-                   name.ends_with("_total") ? "counter" : "gauge");
-  }
-  void sample(std::string_view label, std::string_view which, std::uint64_t value) {
-    fmt::format_to(std::back_inserter(text_), "soden_{}{{{}=\"{}\"}} {}\n", name_, label, which, value);
-  }
-  void single(std::string_view name, std::string_view help, std::uint64_t value) {
-    begin(name, help);
-    fmt::format_to(std::back_inserter(text_), "soden_{} {}\n", name, value);
-  }
-  template <class Value>
-  void per_lender(std::string_view name, std::string_view help, const Status& status,
-                  Value LenderStatus::*field) {
-    begin(name, help);
-    for (const LenderStatus& lender : status.lenders) sample("lender", lender.name, lender.*field);
-  }
-
-  [[nodiscard]] const std::string& text() const { return text_; }
-
- private:
-  std::string_view name_;
-  std::string text_;
-};
-
-std::string metrics_of(const Status& status) {
-  MetricsPage page;
-  page.single("ready", "Whether the node is a member and has caught up.", status.doubt ? 0 : 1);
-  page.single("warnings", "Warnings in `soden status`.", status.warnings.size());
-  page.single("links", "Open links to other members.", status.links);
-  page.single("open_proposals", "Proposals that await votes.", status.proposals.size());
-  page.single("filter_bytes", "Memory taken by the filters.", status.filter_bytes);
-  page.single("sent_bytes_total", "Bytes sent to other members.", status.bytes_sent);
-  page.single("received_bytes_total", "Bytes received from other members.", status.bytes_received);
-  page.begin("checks_total", "People checked.");
-  for (const Verdict verdict : {Verdict::clear, Verdict::listed, Verdict::unknown}) {
-    page.sample("verdict", name_of(verdict), answers_given().at(static_cast<std::size_t>(verdict)));
-  }
-  page.per_lender("listings", "Listings stored.", status, &LenderStatus::listings);
-  page.per_lender("clock", "The last update applied.", status, &LenderStatus::seq);
-  page.per_lender("feed_bytes", "The size of the stored feed.", status, &LenderStatus::feed_bytes);
-  page.per_lender("stale", "Whether the lender is stale.", status, &LenderStatus::stale);
-  return page.text();
 }
 
 }  // namespace
@@ -121,6 +88,12 @@ void tell_status(Node& node, const Call& call) {
   call->on(Lane::short_calls, [&node, call] {
     const Status status = node.status();
     call->reply(reply_of(json_of(status, *node.standing())));
+  });
+}
+
+void tell_followers(Node& node, const Call& call) {
+  call->on(Lane::short_calls, [&node, call] {
+    call->reply(reply_of({{"followers", followers_of(node.status())}}));
   });
 }
 

@@ -4,6 +4,7 @@
 #include <list>
 #include <thread>
 
+#include <boost/asio/basic_socket_acceptor.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <fcntl.h>
@@ -15,28 +16,41 @@
 namespace soden {
 namespace {
 
-/// Leaves two thirds of the process's descriptors to the other socket, the store and the links.
+/// Leaves most of the process's descriptors to the other sockets, the store and the links.
 std::size_t affordable_connections() {
   rlimit limit{};
   ::getrlimit(RLIMIT_NOFILE, &limit);
-  return std::min<std::size_t>(max_connections, limit.rlim_cur / 3);
+  return std::min<std::size_t>(max_connections, limit.rlim_cur / 6);
 }
 
 }  // namespace
 
-ServedConnection::ServedConnection(Socket socket) : socket_{std::move(socket)} {
+ServedConnection::ServedConnection(Socket socket, const Listener& listener)
+    : stream_{std::move(socket)}, listener_{listener}, deadline_{Clock::now() + max_stranger_idle} {
   ucred peer{};
   socklen_t size = sizeof peer;
-  const bool is_known = ::getsockopt(socket_.native_handle(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0;
-  actor_ = is_known ? fmt::format("uid={} pid={}", peer.uid, peer.pid) : "unknown";
+  if (listener.authenticate ||
+      ::getsockopt(stream_.socket().native_handle(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
+    return;
+  grant_ = {fmt::format("uid={} pid={}", peer.uid, peer.pid),
+            peer.uid == 0 || peer.uid == ::geteuid() ? Scope::admin : listener.group_scope};
+}
+
+void ServedConnection::begin(std::function<void()> on_end) {
+  auto serve = [this, on_end = std::move(on_end)](const boost::system::error_code& failure) {
+    if (failure) return on_end();
+    has_started_ = true;
+    start(on_end);
+  };
+  listener_.certificate ? stream_.start_tls(listener_.certificate->context(), std::move(serve)) : serve({});
 }
 
 /// One serving thread. Only the worker whose turn it is waits for a client.
 class SocketServer::Worker {
  public:
-  Worker(const FileDescriptor& listener, std::size_t capacity, Factory factory)
-      : capacity_{capacity}, factory_{std::move(factory)} {
-    acceptor_.assign({}, ::fcntl(listener.get(), F_DUPFD_CLOEXEC, 0));
+  Worker(const Listener& listener, std::size_t capacity, Factory factory)
+      : listener_{listener}, capacity_{capacity}, factory_{std::move(factory)} {
+    acceptor_.assign({AF_UNSPEC, 0}, ::fcntl(listener.socket.get(), F_DUPFD_CLOEXEC, 0));
     sweep();
   }
 
@@ -52,7 +66,7 @@ class SocketServer::Worker {
   void wind_down() {
     asio::post(io_, [this] {
       acceptor_.close();
-      for (const auto& connection : connections_) connection->wind_down();
+      for (const auto& connection : connections_) connection->end();
     });
   }
 
@@ -85,8 +99,8 @@ class SocketServer::Worker {
   }
 
   void admit(ServedConnection::Socket socket) {
-    const auto place = connections_.insert(connections_.end(), factory_(std::move(socket)));
-    (*place)->start([this, place] { asio::post(io_, [this, place] { connections_.erase(place); }); });
+    const auto place = connections_.insert(connections_.end(), factory_(std::move(socket), listener_));
+    (*place)->begin([this, place] { asio::post(io_, [this, place] { connections_.erase(place); }); });
   }
 
   /// Spares the newest, whose request is likely on its way.
@@ -118,10 +132,11 @@ class SocketServer::Worker {
     last_call_.async_wait([this, deadline](const boost::system::error_code&) { finish(deadline); });
   }
 
+  const Listener& listener_;
   std::size_t capacity_;
   Factory factory_;
   asio::io_context io_{1};
-  asio::local::stream_protocol::acceptor acceptor_{io_};
+  asio::basic_socket_acceptor<asio::generic::stream_protocol> acceptor_{io_};
   asio::steady_timer pause_{io_};
   asio::steady_timer tick_{io_};
   asio::steady_timer last_call_{io_};
@@ -130,9 +145,11 @@ class SocketServer::Worker {
   std::thread thread_;
 };
 
-SocketServer::SocketServer(const FileDescriptor& listener, unsigned threads, const Factory& factory) {
+SocketServer::SocketServer(Listener listener, unsigned threads, const Factory& factory)
+    : listener_{std::move(listener)} {
   const std::size_t share = std::max<std::size_t>(affordable_connections() / threads, 1);
-  while (workers_.size() < threads) workers_.push_back(std::make_unique<Worker>(listener, share, factory));
+  while (workers_.size() < threads) workers_.push_back(std::make_unique<Worker>(listener_, share, factory));
+  listener_.socket = FileDescriptor{};  // So that clients are refused once the workers have closed theirs.
   for (unsigned index = 0; index < threads; ++index) workers_[index]->start(*workers_[(index + 1) % threads]);
   workers_.front()->take_turn();
 }

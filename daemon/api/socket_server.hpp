@@ -1,6 +1,6 @@
 #pragma once
 
-// Accepting and tending local clients, whatever they speak. It brings in Asio, so only servers include it.
+// Accepting and tending clients, whatever they speak. It brings in Asio, so only servers include it.
 
 #include <chrono>
 #include <functional>
@@ -8,55 +8,58 @@
 #include <utility>
 #include <vector>
 
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/local/stream_protocol.hpp>
-
-#include "keys/descriptor.hpp"
+#include "daemon/api/client_stream.hpp"
+#include "daemon/api/listener.hpp"
 
 namespace soden {
-
-namespace asio = boost::asio;
 
 /// One client. Only the thread that serves it may touch it.
 class ServedConnection {
  public:
-  /// The executor is named, since dispatching through a polymorphic one costs each request allocations.
-  using Socket = asio::basic_stream_socket<asio::local::stream_protocol, asio::io_context::executor_type>;
+  using Socket = ClientStream::Socket;
   using Clock = std::chrono::steady_clock;
 
-  explicit ServedConnection(Socket socket);
+  /// `listener` must outlive it.
+  ServedConnection(Socket socket, const Listener& listener);
   virtual ~ServedConnection() = default;
 
-  /// Serves requests, and calls `on_end` once when the connection has ended.
-  virtual void start(std::function<void()> on_end) = 0;
+  /// Shakes hands if there is TLS, serves requests, and calls `on_end` once when the connection has ended.
+  void begin(std::function<void()> on_end);
   /// Closes it, unless it has a reply to give.
-  virtual void wind_down() = 0;
+  void end() { has_started_ ? wind_down() : close(); }
 
   void close() {
     boost::system::error_code ignored;
-    socket_.close(ignored);
+    stream_.socket().close(ignored);
   }
-  [[nodiscard]] bool is_open() const { return socket_.is_open(); }
+  [[nodiscard]] bool is_open() const { return stream_.socket().is_open(); }
   /// It waits for a request, or for the client to hang up.
   [[nodiscard]] bool is_idle() const { return idle_; }
   /// When the client will have kept it waiting too long.
   [[nodiscard]] Clock::time_point deadline() const { return deadline_; }
 
  protected:
-  Socket socket_;
-  /// Who is at the other end, as the audit chain names them.
-  std::string actor_;
-  Clock::time_point deadline_ = Clock::time_point::max();
+  virtual void start(std::function<void()> on_end) = 0;
+  virtual void wind_down() = 0;
+
+  ClientStream stream_;
+  const Listener& listener_;
+  /// Over TCP it has no scope until a token gives it one.
+  Grant grant_;
+  Clock::time_point deadline_;
   bool idle_ = true;
+
+ private:
+  bool has_started_ = false;
 };
 
 /// Deals a listening socket's clients out to serving threads, in turn. When a thread has its share of
 /// `max_connections`, its longest idle one makes way.
 class SocketServer {
  public:
-  using Factory = std::function<std::shared_ptr<ServedConnection>(ServedConnection::Socket)>;
+  using Factory = std::function<std::shared_ptr<ServedConnection>(ServedConnection::Socket, const Listener&)>;
 
-  SocketServer(const FileDescriptor& listener, unsigned threads, const Factory& factory);
+  SocketServer(Listener listener, unsigned threads, const Factory& factory);
   /// Waits briefly for the last replies to leave.
   ~SocketServer();
   SocketServer(const SocketServer&) = delete;
@@ -67,6 +70,7 @@ class SocketServer {
 
  private:
   class Worker;
+  Listener listener_;
   std::vector<std::unique_ptr<Worker>> workers_;
 };
 

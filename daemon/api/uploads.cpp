@@ -7,6 +7,7 @@
 #include "daemon/api/file_intake.hpp"
 #include "daemon/api/handlers.hpp"
 #include "daemon/api/limits.hpp"
+#include "daemon/api/screening.hpp"
 
 namespace soden {
 namespace {
@@ -38,7 +39,7 @@ void take_file(Node& node, const Call& call, const IntakeOptions& options, BulkO
   });
   if (!is_whole) return;
 
-  bulk.actor = call->actor();
+  bulk.actor = call->grant().actor;
   bulk.rows_rejected = intake.rejected() > 0;
   if (options.progress) {
     bulk.progress = [&call](std::uint64_t done, std::uint64_t total) { call->report_progress(done, total); };
@@ -72,6 +73,42 @@ void apply_file(Node& node, Intent intent, const Call& call) {
   refuse_other_keys(given, "the options in docs/http.md");
   on_upload_lane(node, call,
                  [&node, call, options, bulk, wait] { take_file(node, call, options, bulk, wait); });
+}
+
+void screen_file(Node& node, const Call& call) {
+  Json rest;
+  IntakeOptions options = take_intake_options(call->query(), Content::people, rest);
+  refuse_other_keys(rest, "the options in docs/http.md");
+  options.skip_invalid = options.keep_sample = true;
+  on_upload_lane(node, call, [&node, call, options] {
+    (void)node.guidance()->vault();
+    FileIntake intake{node, call, options};
+    std::string csv;
+    Json::array_t first_answers;
+    Screening screening{
+        intake.layout(),
+        node.standing()->categories,
+        {.ask =
+             [&](Json::array_t people) {
+               return answer_people(node, std::move(people), call->grant().actor);
+             },
+         .write =
+             [&](std::string_view more) {
+               if ((csv += more).size() <= max_screened_bytes) return;
+               throw Error{"too_large", fmt::format("the result would be over {} bytes", max_screened_bytes),
+                           "use `soden screen`, which has no limit"};
+             },
+         .hear =
+             [&](std::uint64_t, Json answer) {
+               if (first_answers.size() < rows_in_sample) first_answers.push_back(std::move(answer));
+             }}};
+    (void)intake.read([](const Row&) {}, [&](const Row& row) { screening.take(row); });
+    Json report = intake.report({{"verdicts", screening.finish()}});
+    for (std::size_t row = 0; row < first_answers.size(); ++row)
+      report["sample"][row].update(first_answers[row]);
+    report["csv"] = std::move(csv);
+    call->reply(reply_of(report));
+  });
 }
 
 }  // namespace soden

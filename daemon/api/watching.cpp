@@ -46,7 +46,7 @@ Reply event_stream(const Node& node, std::uint64_t cursor) {
 Json register_borrowers(Node& node, risk::Borrowers& borrowers, bool replace, const Call& call) {
   borrowers.sort();
   std::uint64_t added = 0;
-  node.at_desks([&](Desks desks) { added = desks.desk.watch(borrowers, replace, call->actor()); });
+  node.at_desks([&](Desks desks) { added = desks.desk.watch(borrowers, replace, call->grant().actor); });
   return {{"added", added}, {"watched", risk::watchlist::state(*node.replica().store().read()).identifiers}};
 }
 
@@ -119,7 +119,7 @@ void unwatch_person(Node& node, const Call& call) {
   call->on(Lane::short_calls, [&node, call] {
     const Person person = read_markable_person(node, parse_object(call->body()));
     std::uint64_t removed = 0;
-    node.at_desks([&](Desks desks) { removed = desks.desk.unwatch(person, call->actor()); });
+    node.at_desks([&](Desks desks) { removed = desks.desk.unwatch(person, call->grant().actor); });
     call->reply(reply_of({{"removed", removed},
                           {"watched", risk::watchlist::state(*node.replica().store().read()).identifiers}}));
   });
@@ -131,6 +131,7 @@ void tell_events(Node& node, const Call& call) {
   if (const std::string resumed = call->header("Last-Event-ID"); !resumed.empty()) options["after"] = resumed;
   const std::uint64_t after = take_count(options, "after").value_or(0);
   refuse_other_keys(options, "after");
+  if (node.settings().follow) throw read_only_error();  // It would look like a book with no news.
   (void)node.guidance()->vault();
   if (call->header("Accept").find("text/event-stream") != std::string::npos)
     return call->reply(event_stream(node, after));

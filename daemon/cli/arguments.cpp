@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <iostream>
 
 #include "daemon/cli/commands.hpp"
 #include "daemon/cli/filter/commands.hpp"
@@ -53,18 +54,22 @@ void declare_setup(const Commands& declare) {
       .option("--advertise", "HOST:PORT", a.advertise, "The address that others dial, if not that one")
       .option("--keys", "FILE", a.keys, "Reuse a copy of identity.key")
       .option("--found", "CONSORTIUM", a.found, "Start a consortium, with this lender as its one member")
-      .option("--region", "CODE", a.region, "Its country, such as VN");
+      .option("--region", "CODE", a.region, "Its country, such as VN")
+      .option("--follow", "CARD", a.follow, "Be a read-only follower of this lender's own node")
+      .flag("--passphrase", a.passphrase,
+            "Encrypt the key with a passphrase, asked for or in $SODEN_PASSPHRASE_FILE");
   declare("card", command::card, "Print this node's card, one line that is safe to email");
   declare("join", command::join, "Trust a member's card as the way into its consortium")
       .subject("CARD", "The card, or a file that holds it");
-  declare("run", command::run, "Run the node in the foreground")
+  declare("run", command::run, "Run the node in the foreground; with --json it logs JSON")
       .option("--log-level", "debug|info|warning|error", a.log_level,
               "The least that is logged (default info)");
   declare("testnet", command::testnet, "Make the folders of a consortium on this machine")
       .option("DIR", "", a.subject, "Where to make lender1, lender2 and so on")
       .option("--nodes", "N", a.nodes, "How many (default 5)")
       .option("--base-port", "PORT", a.base_port, "The first one's loopback port (default 7400)");
-  declare("demo", command::demo, "Run five nodes and show them at work");
+  declare("demo", command::demo, "Run five nodes and show them at work")
+      .flag("--keep", a.keep, "Keep them running until interrupted, for the console");
 }
 
 void declare_members(const Commands& declare) {
@@ -87,6 +92,7 @@ void declare_members(const Commands& declare) {
 void declare_operations(const Commands& declare) {
   Arguments& a = declare.arguments;
   declare("status", command::status, "Show each lender, and any warnings");
+  declare("doctor", command::doctor, "Look for faults, and say what to do; exits 1 if there are any");
   declare("overlap", command::overlap, "Show how much the lists share, and what each adds");
   declare("member", nullptr, "Show and vote on membership and keys");
   declare_members(declare.under("member"));
@@ -129,7 +135,11 @@ void parse_arguments(int argc, char** argv, Arguments& arguments) {
   declare_decisions({app, arguments, "Deciding"});
   declare_setup({app, arguments, "Setting up"});
   declare_operations({app, arguments, "Operating"});
+  declare_access({app, arguments, "Access"});
   declare_filter({app, arguments, "Filters"});
+
+  const auto* man_page = app.add_flag("--man-page")->description("Print the man page");
+  const auto* completion = app.add_flag("--completion")->description("Print the script for shell completion");
 
   const auto refuse = [&](const std::string& cause) {
     throw Error{"usage", cause, "see `" + command_reached(app) + " --help`"};
@@ -139,6 +149,10 @@ void parse_arguments(int argc, char** argv, Arguments& arguments) {
   } catch (const CLI::ParseError& problem) {
     if (problem.get_exit_code() != 0) refuse(problem.what());
     app.exit(problem);
+    return;
+  }
+  if (*man_page || *completion) {
+    std::cout << (*man_page ? man_page_of(app) : completion_of(app));
     return;
   }
   if (*version) arguments.command = command::version;
@@ -155,7 +169,9 @@ void parse_arguments(int argc, char** argv, Arguments& arguments) {
   } else if (arguments.command == command::testnet) {
     refuse("DIR is required");
   } else {
-    arguments.dir = std::string{home != nullptr ? home : "."} + "/.soden";
+    // The home of the package's own user is the node's folder itself.
+    arguments.dir = home != nullptr ? home : ".";
+    if (arguments.dir != "/var/lib/soden") arguments.dir += "/.soden";
   }
 }
 

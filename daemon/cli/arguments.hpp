@@ -32,10 +32,13 @@ struct Arguments {
   std::string advertise;
   std::optional<std::string> keys;
   std::optional<std::string> found;
+  std::string follow;
+  bool passphrase = false;
   std::string region;
   unsigned nodes = 5;
   unsigned base_port = 7400;
   std::string log_level = "info";
+  bool keep = false;
 
   FilterArguments filter;
 

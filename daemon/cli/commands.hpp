@@ -70,6 +70,20 @@ int audit_export(const Arguments& arguments);
 int audit_verify(const Arguments& arguments);
 int audit_show(const Arguments& arguments);
 
+// access.cpp
+int console(const Arguments& arguments);
+int token_create(const Arguments& arguments);
+int token_list(const Arguments& arguments);
+int token_revoke(const Arguments& arguments);
+int follower_add(const Arguments& arguments);
+int follower_list(const Arguments& arguments);
+int follower_remove(const Arguments& arguments);
+int key_protect(const Arguments& arguments);
+int key_unprotect(const Arguments& arguments);
+
+// doctor.cpp
+int doctor(const Arguments& arguments);
+
 // recovery.cpp
 int backup(const Arguments& arguments);
 int restore(const Arguments& arguments);

@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-#include "daemon/cli/console.hpp"
+#include "daemon/cli/terminal.hpp"
 #include "daemon/replica/layout.hpp"
 
 namespace soden {

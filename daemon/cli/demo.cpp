@@ -6,11 +6,12 @@
 #include <thread>
 
 #include <fmt/format.h>
+#include <poll.h>
 
 #include "daemon/api/http_client.hpp"
 #include "daemon/cli/child.hpp"
 #include "daemon/cli/commands.hpp"
-#include "daemon/cli/console.hpp"
+#include "daemon/cli/terminal.hpp"
 #include "daemon/node/folder.hpp"
 
 namespace soden::command {
@@ -130,6 +131,10 @@ class Stage {
     return joined(names);
   }
 
+  [[nodiscard]] static std::string console_link(unsigned lender) {
+    return Json::parse(client(lender).post("/v1/console", "").body).at("url");
+  }
+
   [[nodiscard]] const Json& claims() const { return claims_; }
 
  private:
@@ -215,9 +220,23 @@ int demo(const Arguments& arguments) {
               [&] { return stage.all_hold(imported); });
   stage.show(5, {"check", "--phone", phone}, 0);
 
-  for (unsigned lender = 2; lender <= demo_lenders; ++lender) stage.stop(lender);
-  print_result(arguments, {{"checked", stage.claims()}},
-               "\nDone. `soden testnet` makes such a consortium for you to keep.");
+  stage.start(1);
+  const std::string link = Stage::console_link(5);
+  // Someone who watches it in the foreground gets the time to look.
+  const bool waits =
+      !arguments.keep && !arguments.json && can_ask() && ::tcgetpgrp(STDIN_FILENO) == ::getpgrp();
+  print_result(
+      arguments, {{"checked", stage.claims()}, {"console", link}},
+      fmt::format("\n6. lender1 is back. The console of lender5 is at\n   {}\n   {}", link,
+                  waits            ? "Press Enter to end the demo."
+                  : arguments.keep ? "Interrupt the demo to end it."
+                                   : "It ends with the demo, which `soden demo --keep` keeps running."));
+  pollfd keyboard{.fd = waits ? STDIN_FILENO : -1, .events = POLLIN};
+  while ((waits || arguments.keep) && demo_interrupted == 0 && ::poll(&keyboard, 1, 100) <= 0) continue;
+  demo_interrupted = 0;
+
+  for (unsigned lender = 1; lender <= demo_lenders; ++lender) stage.stop(lender);
+  stage.say("\nDone. `soden testnet` makes such a consortium for you to keep.");
   return 0;
 }
 

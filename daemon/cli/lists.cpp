@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "daemon/cli/commands.hpp"
-#include "daemon/cli/console.hpp"
 #include "daemon/cli/remote.hpp"
+#include "daemon/cli/terminal.hpp"
 #include "daemon/cli/upload.hpp"
 
 namespace soden::command {

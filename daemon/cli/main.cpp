@@ -3,8 +3,8 @@
 #include <iostream>
 
 #include "daemon/cli/arguments.hpp"
-#include "daemon/cli/console.hpp"
 #include "daemon/cli/remote.hpp"
+#include "daemon/cli/terminal.hpp"
 
 namespace soden {
 namespace {

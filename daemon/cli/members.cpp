@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "daemon/cli/commands.hpp"
-#include "daemon/cli/console.hpp"
 #include "daemon/cli/remote.hpp"
+#include "daemon/cli/terminal.hpp"
 #include "keys/card.hpp"
 
 namespace soden::command {
@@ -56,7 +56,7 @@ int report_vote(const Arguments& arguments, const Json& vote) {
 }
 
 int propose_with_card(const Arguments& arguments, const std::string& action) {
-  const std::string text = card_argument(arguments);
+  const std::string text = card_argument(arguments.subject);
   const Applicant holder = Card::read(text).holder;
   Remote remote{arguments};
   confirm_vote(arguments, {{"action", action},

@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include "daemon/cli/commands.hpp"
-#include "daemon/cli/console.hpp"
 #include "daemon/cli/damage_guard.hpp"
+#include "daemon/cli/terminal.hpp"
 #include "daemon/node/backup.hpp"
+#include "daemon/node/passphrase.hpp"
 #include "daemon/replica/layout.hpp"
 #include "daemon/replica/lmdb_store.hpp"
 #include "daemon/replica/verify.hpp"
@@ -49,13 +50,15 @@ int backup(const Arguments& arguments) {
 
 int restore(const Arguments& arguments) {
   const Folder folder{arguments.dir};
-  if (!arguments.keys && !std::filesystem::exists(folder.key_file())) {
+  if (!arguments.keys && !std::filesystem::exists(folder.key_in_use())) {
     throw Error{"usage", "a backup is read with the node's key",
                 "give --keys with your copy of identity.key"};
   }
-  const Identity identity =
-      read_key_file(arguments.keys.value_or(folder.key_file().string()), KeyFileMode::any);
-  const BackupSummary summary = restore_backup(arguments.file, identity, folder);
+  const std::string key_file = arguments.keys.value_or(folder.key_in_use().string());
+  const Identity identity = read_key_file(key_file, KeyFileMode::any, passphrase);
+  const BackupSummary summary =
+      restore_backup(arguments.file, identity,
+                     is_protected_key_file(key_file) ? std::optional{passphrase()} : std::nullopt, folder);
   print_result(
       arguments, {{"dir", arguments.dir}, {"listings", summary.listings}},
       fmt::format("Restored {} into {}.\nNext: stop any other copy of this node, then `soden run`. It says "

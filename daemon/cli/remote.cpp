@@ -42,14 +42,17 @@ Json clock_argument(const std::string& text) {
 
 }  // namespace
 
-Remote::Remote(const Arguments& arguments) : client_{Folder{arguments.dir}.socket_file()} {
+Remote::Remote(const Arguments& arguments, std::optional<Duration> patience)
+    : client_{Folder{arguments.dir}.socket_file(), patience} {
   // A script's `soden run &` may be just ahead. Once that has its socket, connections wait while it loads.
   for (int attempt = 0;; ++attempt) {
     try {
       client_.connect();
       return;
     } catch (const Error& error) {
-      (void)Folder{arguments.dir}.config_text();  // "No node here" is the better message, where it is true.
+      // "No node here" is the better message, where it is true. The sockets' group may not read the settings.
+      if (::access(Folder{arguments.dir}.config_file().c_str(), F_OK) != 0)
+        (void)Folder{arguments.dir}.config_text();
       if (error.code() != "node_down" || attempt == 20) throw;
     }
     std::this_thread::sleep_for(Duration{25});
@@ -89,8 +92,8 @@ Json person_of(const Arguments& arguments) {
 
 Json with_forwarded(Json body, const Arguments& arguments) {
   const std::set<std::string> flags{"wait", "as_is"};
-  const std::set<std::string> texts{"category", "listed", "expires",   "timeout", "reason",
-                                    "reply",    "lender", "reference", "hash"};
+  const std::set<std::string> texts{"category", "listed",    "expires", "timeout", "reason", "reply",
+                                    "lender",   "reference", "hash",    "scope",   "name",   "port"};
   for (const auto& [name, value] : arguments.forwarded) {
     if (!flags.contains(name) && !texts.contains(name)) {
       std::string option = name;
@@ -141,11 +144,11 @@ void InputFile::fail() const {
   throw Error{"file_unreadable", fmt::format("cannot read {}: {}", path_, errno_text()), "check the path"};
 }
 
-std::string card_argument(const Arguments& arguments) {
+std::string card_argument(const std::string& given) {
   std::error_code not_a_path;
-  if (!std::filesystem::is_regular_file(arguments.subject, not_a_path)) return arguments.subject;
+  if (!std::filesystem::is_regular_file(given, not_a_path)) return given;
   std::string text(8192, '\0');  // Longer than any card.
-  text.resize(InputFile{arguments.subject}.read(text));
+  text.resize(InputFile{given}.read(text));
   return text;
 }
 

@@ -24,7 +24,8 @@ class Refusal : public std::exception {
 /// The running daemon of a folder. Calls throw Refusal, or Error if it cannot be reached.
 class Remote {
  public:
-  explicit Remote(const Arguments& arguments);
+  /// `patience` bounds each silence of the daemon.
+  explicit Remote(const Arguments& arguments, std::optional<Duration> patience = std::nullopt);
 
   Json get(std::string_view target);
   /// For a reply that is not one JSON value.
@@ -68,6 +69,6 @@ class InputFile {
 };
 
 /// The CARD argument itself, or what the file of that name holds.
-[[nodiscard]] std::string card_argument(const Arguments& arguments);
+[[nodiscard]] std::string card_argument(const std::string& given);
 
 }  // namespace soden

@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
 #include "daemon/cli/commands.hpp"
-#include "daemon/cli/console.hpp"
 #include "daemon/cli/damage_guard.hpp"
 #include "daemon/cli/remote.hpp"
+#include "daemon/cli/terminal.hpp"
 #include "daemon/node/backup.hpp"
 #include "daemon/node/folder.hpp"
+#include "daemon/node/following.hpp"
+#include "daemon/node/passphrase.hpp"
 #include "daemon/replica/layout.hpp"
 #include "filter/file.hpp"
 #include "keys/key_file.hpp"
@@ -18,12 +20,17 @@ int init(const Arguments& arguments) {
     throw Error{"usage", "--found and --region go together",
                 "give both to start a consortium, such as --region VN, and neither to join one"};
   }
-  const Identity identity =
-      arguments.keys ? read_key_file(*arguments.keys, KeyFileMode::any) : Identity{system_random()};
+  if (arguments.found && !arguments.follow.empty())
+    throw Error{"usage", "a follower cannot found a consortium", "leave out --found or --follow"};
+  const Identity identity = arguments.keys ? read_key_file(*arguments.keys, KeyFileMode::any, passphrase)
+                                           : Identity{system_random()};
   std::optional<NewConsortium> consortium;
   if (arguments.found) consortium = {*arguments.found, arguments.region};
   const Folder folder{arguments.dir};
-  create_node(folder, {arguments.name, arguments.listen, arguments.advertise}, identity, consortium);
+  NewNode node{arguments.name, arguments.listen, arguments.advertise, card_argument(arguments.follow)};
+  if (arguments.keys && is_protected_key_file(*arguments.keys)) node.passphrase = passphrase();
+  if (arguments.passphrase) node.passphrase = new_passphrase();
+  create_node(folder, node, identity, consortium);
 
   const std::string fingerprint = identity.public_key().fingerprint();
   const std::string key_file = folder.key_file().string();
@@ -34,7 +41,9 @@ int init(const Arguments& arguments) {
                   "Keep a copy of {} somewhere safe: it is this lender's identity, and backups need it.\n"
                   "Next: {}.",
                   arguments.name, arguments.dir, fingerprint, key_file,
-                  consortium ? "start it with `soden run`"
+                  consortium             ? "start it with `soden run`"
+                  : !node.follow.empty() ? "give what `soden card` prints to `soden follower add` at the "
+                                           "node that it follows, then `soden run`"
                   : arguments.keys
                       ? "`soden join` with a member's card, then `soden run`"
                       : "send what `soden card` prints to a member, and `soden join` with theirs"));
@@ -60,7 +69,7 @@ int card(const Arguments& arguments) {
 int join(const Arguments& arguments) {
   const DamageGuard guard{arguments};
   const Folder folder{arguments.dir};
-  const Card card = folder.join(card_argument(arguments));
+  const Card card = folder.join(card_argument(arguments.subject));
   const std::string fingerprint = card.holder.key.fingerprint();
   print_result(
       arguments, {{"consortium", card.pin->name}, {"member", card.holder.name}, {"fingerprint", fingerprint}},
@@ -103,7 +112,8 @@ int normalize(const Arguments& arguments) {
 int version(const Arguments& arguments) {
   const Json formats{{"wire", wire_format},           {"store", store_format},
                      {"roster", roster_format},       {"backup", backup_format},
-                     {"filter", filter::file_format}, {"identifiers", canonical_version}};
+                     {"filter", filter::file_format}, {"identifiers", canonical_version},
+                     {"follower", following::format}};
   Json named = Json::array();
   for (const auto& format : formats.items()) named.push_back(format.key() + ' ' + dump(format.value()));
   print_result(arguments, {{"version", SODEN_VERSION}, {"formats", formats}},

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "daemon/cli/commands.hpp"
-#include "daemon/cli/console.hpp"
 #include "daemon/cli/remote.hpp"
+#include "daemon/cli/terminal.hpp"
 
 namespace soden::command {
 namespace {
@@ -35,11 +35,20 @@ int status(const Arguments& arguments) {
     std::vector<std::vector<std::string>> rows{
         {"LENDER", "LISTINGS", "CLOCK", "LINK", "HEARD", "HOLDS OUR LATEST"}};
     for (const Json& lender : report.at("lenders")) rows.push_back(lender_row(lender));
+    for (auto& row : rows) {
+      if (report.contains("follows")) row.erase(row.begin() + 5);  // A follower has no changes of its own.
+    }
     text = fmt::format("{} in {}: {}, content hash {:.16}\n\n{}", text_at(report, "name"),
                        text_at(report, "consortium"), counted(count_at(report, "listings"), "listing"),
                        text_at(report, "content_hash"), tabulated(rows));
   }
   std::string remarks;
+  if (report.contains("follows"))
+    remarks += fmt::format("This node is a read-only follower of {}.\n", text_at(report, "follows"));
+  for (const Json& follower : report.at("followers")) {
+    if (!flag_at(follower, "connected"))
+      remarks += fmt::format("The follower {} has no link to this node.\n", text_at(follower, "name"));
+  }
   if (!report.at("proposals").empty()) {
     remarks += fmt::format("{}: see `soden member list`.\n",
                            counted(report.at("proposals").size(), "open proposal"));

@@ -43,6 +43,7 @@ class Syntax {
     last_ = app_.add_flag(name, value, help);
     return *this;
   }
+
   Syntax& required() {
     last_->required();
     return *this;
@@ -156,7 +157,12 @@ struct Commands {
   }
 };
 
-/// In decision_syntax.cpp.
+// In decision_syntax.cpp and access_syntax.cpp.
 void declare_decisions(const Commands& declare);
+void declare_access(const Commands& declare);
+
+// In manual.cpp.
+[[nodiscard]] std::string man_page_of(const CLI::App& root);
+[[nodiscard]] std::string completion_of(const CLI::App& root);
 
 }  // namespace soden

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "daemon/cli/console.hpp"
 #include "daemon/cli/remote.hpp"
+#include "daemon/cli/terminal.hpp"
 #include "daemon/node/new_file.hpp"
 
 namespace soden {

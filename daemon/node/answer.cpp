@@ -36,7 +36,7 @@ Answers answer(const Replica& replica, std::shared_ptr<const Standing> standing,
   if (answers.doubt) return answers;
   if (found.unknown_marking) {
     answers.doubt = Doubt::unknown_marking;
-  } else if (found.changing_epoch) {
+  } else if (found.incomplete) {
     answers.doubt = Doubt::catching_up;
   } else if (options.freshness.mode == Mode::sync && !answers.stale.empty()) {
     answers.doubt = Doubt::stale_lenders;

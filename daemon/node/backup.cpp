@@ -249,7 +249,7 @@ BackupSummary write_backup(const Folder& folder, NewFile& file) {
 }
 
 BackupSummary restore_backup(const std::filesystem::path& backup, const Identity& identity,
-                             const Folder& folder) {
+                             const std::optional<std::string>& passphrase, const Folder& folder) {
   FrameReader in{backup, identity};
   Bytes config;
   if (!in.read(config)) in.refuse("is damaged");
@@ -260,8 +260,8 @@ BackupSummary restore_backup(const std::filesystem::path& backup, const Identity
     throw Error{"already_exists", fmt::format("{} already has a store", folder.path().string()),
                 fmt::format("restore into a new folder, or move {} away", folder.store_folder().string())};
   }
-  if (!std::filesystem::exists(folder.key_file())) {
-    write_key_file(aside.key_file(), identity);
+  if (!std::filesystem::exists(folder.key_in_use())) {
+    write_key_file(aside.key_file(), identity, passphrase);
   } else if (folder.identity().public_key() != identity.public_key()) {
     throw Error{"wrong_key", fmt::format("{} belongs to a node with another key", folder.path().string()),
                 "restore into a new folder"};

@@ -32,6 +32,6 @@ BackupSummary write_backup(const Folder& folder, NewFile& file);
 /// Fills a new folder, or one whose store is gone; that one's key must be `identity`, and its soden.toml is
 /// kept. Throws Error, and changes nothing, unless the backup is whole.
 BackupSummary restore_backup(const std::filesystem::path& backup, const Identity& identity,
-                             const Folder& folder);
+                             const std::optional<std::string>& passphrase, const Folder& folder);
 
 }  // namespace soden

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 
+#include <arpa/inet.h>
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
@@ -27,13 +28,29 @@ name = "{name}"
 # The address that other members dial, if that is not `listen`.
 {advertise}
 
+# The card of this lender's own node, if this one is a read-only follower of it.
+{follow}
+
 # A lender is stale once its latest heartbeat is older than `epsilon`. In "async" mode answers
 # name the stale lenders. In "sync" mode `clear` also becomes `unknown` while any is stale.
 # mode = "async"
 # epsilon = "5m"
 
-# How many threads answer checks, on each of the two local sockets.
+# How many threads answer checks, on each socket.
 # threads = 1
+
+# Only the node's user can use its sockets, unless a group is named here.
+# The group's scope is "check", "write" or "admin".
+# socket_group = "soden"
+# socket_group_scope = "write"
+
+# Apps on other machines, each with a token from `soden token create`.
+# An address beyond loopback needs the certificate and its key.
+# [tcp]
+# http = "127.0.0.1:7480"
+# redis = "127.0.0.1:7479"
+# certificate = "/etc/soden/chain.pem"
+# key = "/etc/soden/key.pem"
 
 # Keys that apps already use in Redis, and the kind of identifier that each holds.
 # [redis.aliases]
@@ -76,6 +93,26 @@ std::string checked_advertise(const std::string& address) {
   return address;
 }
 
+bool is_loopback(const Address& address) {
+  in_addr numeric{};
+  return address.host == "localhost" || address.host == "::1" ||
+         (::inet_pton(AF_INET, address.host.c_str(), &numeric) == 1 && address.host.starts_with("127."));
+}
+
+Card followed_card(const std::string& text) {
+  Card card = Card::read(text);
+  if (!card.pin || card.holder.address.empty()) {
+    refuse_setting(fmt::format("{} is not yet a member, or only dials out", card.holder.name),
+                   "follow a member's node that has `listen` set, by the card that it prints now");
+  }
+  return card;
+}
+
+std::string one_line(std::string card) {
+  std::erase_if(card, [](unsigned char c) { return c <= ' '; });
+  return card;
+}
+
 Duration epsilon_in(const toml::node& value) {
   const auto duration = parse_duration(value.is_number() ? fmt::format("{}", value.value_or(-1.0))
                                                          : value.value_or(std::string{}));
@@ -93,6 +130,12 @@ class ConfigReader {
     if (const auto listen = file.find("listen"); listen != file.end() && !file.contains("advertise")) {
       visit(listen->first);
       settings_.advertise = checked_advertise(*settings_.listen);
+    }
+    for (const char* key : {"listen", "advertise", "policy", "way_in"}) {
+      if (!settings_.follow || !file.contains(key)) continue;
+      visit(file.find(key)->first);
+      refuse_setting(fmt::format("a follower has no `{}` of its own", key),
+                     "delete it; a follower takes all that from the node that it follows");
     }
     if (!file.contains("policy")) settings_.policy = read_policy({}, place_);
     place_ = {};
@@ -122,6 +165,16 @@ class ConfigReader {
       settings_.freshness.epsilon = epsilon_in(value);
     } else if (key == "threads") {
       settings_.threads = limit_in(value, 64);
+    } else if (key == "follow") {
+      settings_.follow = followed_card(text_in(value));
+    } else if (key == "socket_group") {
+      settings_.socket_group = text_in(value);
+    } else if (key == "socket_group_scope") {
+      const auto scope = scope_named(text_in(value));
+      if (!scope) refuse_setting("there is no such scope", R"(use "check", "write" or "admin")");
+      settings_.socket_group_scope = *scope;
+    } else if (key == "tcp" && value.is_table()) {
+      read_tcp(*value.as_table());
     } else if (key == "redis" && value.is_table()) {
       read_redis(*value.as_table());
     } else if (key == "limits" && value.is_table()) {
@@ -133,10 +186,10 @@ class ConfigReader {
     } else if (key == "way_in" && value.is_array_of_tables()) {
       for (const toml::node& entry : *value.as_array()) read_way_in(*entry.as_table());
     } else {
-      refuse_setting(
-          fmt::format("`{}` is not a setting", key),
-          "use name, listen, advertise, mode, epsilon, threads, [redis.aliases], [limits], [policy], "
-          "[audit] or [[way_in]]");
+      refuse_setting(fmt::format("`{}` is not a setting", key),
+                     "use name, listen, advertise, follow, mode, epsilon, threads, socket_group, "
+                     "socket_group_scope, [tcp], [redis.aliases], [limits], [policy], "
+                     "[audit] or [[way_in]]");
     }
   }
 
@@ -149,6 +202,29 @@ class ConfigReader {
       } else {
         refuse_in_section(key, "[limits]", "listings or updates_per_second");
       }
+    }
+  }
+
+  void read_tcp(const toml::table& section) {
+    Settings::Tcp& tcp = settings_.tcp;
+    for (const auto& [key, value] : section) {
+      if (visit(key) == "http" || key == "redis") {
+        (key == "http" ? tcp.http : tcp.redis) = checked_listen(text_in(value));
+      } else if (key == "certificate" || key == "key") {
+        (key == "key" ? tcp.key : tcp.certificate) = text_in(value);
+      } else {
+        refuse_in_section(key, "[tcp]", "http, redis, certificate or key");
+      }
+    }
+    place_.visit(section);
+    if (tcp.certificate.empty() != tcp.key.empty())
+      refuse_setting("`certificate` and `key` go together", "give both");
+    for (const auto& [key, value] : section) {
+      if ((visit(key) != "http" && key != "redis") || !tcp.certificate.empty() ||
+          is_loopback(parse_address(text_in(value))))
+        continue;
+      refuse_setting("an address beyond loopback needs TLS",
+                     "set `certificate` and `key` under [tcp], or listen on 127.0.0.1");
     }
   }
 
@@ -219,7 +295,15 @@ Settings parse_config(std::string_view text, const std::filesystem::path& origin
   }
 }
 
-std::string new_config(const std::string& name, const std::string& listen, const std::string& advertise) {
+risk::Policy parse_policy(const std::string& text) {
+  return parse_config("name = 'any'\n" + text, "the policy").policy;
+}
+
+std::string new_config(const std::string& name, const std::string& listen, const std::string& advertise,
+                       const std::string& follow) {
+  if (!follow.empty() && !listen.empty()) refuse_setting("a follower only dials out", "leave out --listen");
+  const std::string followed = follow.empty() ? "" : one_line(follow);
+  if (!follow.empty()) followed_card(followed);
   if (!listen.empty()) checked_listen(listen);
   if (listen.empty() && !advertise.empty()) {
     refuse_setting("a node that does not listen has no address to advertise", "add --listen HOST:PORT");
@@ -229,14 +313,13 @@ std::string new_config(const std::string& name, const std::string& listen, const
   return fmt::format(config_template, fmt::arg("name", checked_name(name)),
                      fmt::arg("listen", setting_line("listen", listen, "0.0.0.0:7400")),
                      fmt::arg("advertise", setting_line("advertise", advertise, "soden.example.com:7400")),
+                     fmt::arg("follow", setting_line("follow", followed, "soden:...")),
                      fmt::arg("policy", commented_out(default_policy)), fmt::arg("listings", limits.listings),
                      fmt::arg("updates_per_second", limits.updates_per_second));
 }
 
 std::string way_in_entry(const std::string& card) {
-  std::string line = card;
-  std::erase_if(line, [](unsigned char c) { return c <= ' '; });
-  return fmt::format("\n[[way_in]]\ncard = \"{}\"\n", line);
+  return fmt::format("\n[[way_in]]\ncard = \"{}\"\n", one_line(card));
 }
 
 std::optional<Duration> parse_duration(std::string_view text) {

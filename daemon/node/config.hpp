@@ -14,9 +14,12 @@ namespace soden {
 /// Throws Error `bad_config` with the line of an unknown key or a bad value. `origin` is for messages.
 [[nodiscard]] Settings parse_config(std::string_view text, const std::filesystem::path& origin);
 
-/// The commented file of a new node. Empty addresses are left out. Throws Error if one of the three is unfit.
+/// Reads a policy's own `text`. Throws the same.
+[[nodiscard]] risk::Policy parse_policy(const std::string& text);
+
+/// The commented file of a new node. Empty values are left out. Throws Error if one is unfit.
 [[nodiscard]] std::string new_config(const std::string& name, const std::string& listen,
-                                     const std::string& advertise);
+                                     const std::string& advertise, const std::string& follow = {});
 /// What to append to a file so that its node trusts `card`.
 [[nodiscard]] std::string way_in_entry(const std::string& card);
 

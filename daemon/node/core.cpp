@@ -140,23 +140,29 @@ std::optional<Error> Core::write_refusal() const {
   return std::nullopt;
 }
 
-std::shared_ptr<const Standing> Core::standing() const {
-  const Roster& roster = replica_.roster();
-  const LocalState& local = replica_.local();
-  auto standing =
-      std::make_shared<Standing>(Standing{.self = self(),
-                                          .doubt = doubt(),
-                                          .write_refusal = write_refusal(),
-                                          .last_heard = gossip_.last_heard().value_or(local.last_heard)});
-  if (roster.empty()) return standing;
-  standing->region = roster.markings().back().region;
-  standing->categories = roster.categories();
-  standing->lenders.reserve(roster.members().size());
+Standing standing_of(const Replica& replica) {
+  const Roster& roster = replica.roster();
+  const std::vector<MemberId>& muted = replica.local().muted;
+  if (roster.empty()) return {};
+  Standing standing{.region = roster.markings().back().region, .categories = roster.categories()};
+  standing.lenders.reserve(roster.members().size());
   for (const auto& [id, member] : roster.members()) {
-    const Feed& feed = replica_.feed(id);
-    standing->lenders.push_back({id, member.name, feed.head.seq, feed.partial,
-                                 std::ranges::find(local.muted, id) != local.muted.end(),
-                                 gossip_.presence().fresh_at(id), gossip_.presence().receipt_from(id)});
+    const Feed& feed = replica.feed(id);
+    standing.lenders.push_back(
+        {id, member.name, feed.head.seq, feed.partial, std::ranges::find(muted, id) != muted.end()});
+  }
+  return standing;
+}
+
+std::shared_ptr<const Standing> Core::standing() const {
+  auto standing = std::make_shared<Standing>(standing_of(replica_));
+  standing->self = self();
+  standing->doubt = doubt();
+  standing->write_refusal = write_refusal();
+  standing->last_heard = gossip_.last_heard().value_or(replica_.local().last_heard);
+  for (LenderStanding& lender : standing->lenders) {
+    lender.fresh_at = gossip_.presence().fresh_at(lender.id);
+    lender.holds_ours = gossip_.presence().receipt_from(lender.id);
   }
   return standing;
 }

@@ -11,6 +11,11 @@
 
 namespace soden {
 
+// As much of each as a replica alone can say, which a follower starts from too.
+[[nodiscard]] Standing standing_of(const Replica& replica);
+[[nodiscard]] Status status_of(const Replica& replica, const Standing& standing, WallTime now,
+                               Duration epsilon);
+
 /// A whole node with no thread, clock, socket or disk of its own: the replica, the protocol and this lender's
 /// publisher, wired together. The daemon and the simulator each give it a world to run in. Not thread-safe,
 /// but see `answer`.

@@ -8,42 +8,36 @@
 
 namespace soden {
 
-Status Core::status() const {
-  const Roster& roster = replica_.roster();
-  const auto state = standing();
-  const WallTime now = time_.wall();
-  Status status{.name = self() != 0 ? roster.find(self())->name : settings_.name,
-                .fingerprint = gossip_.context().identity.public_key().fingerprint(),
-                .doubt = state->doubt_at(now),
-                .content_hash = replica_.content_hash(),
-                .clock = state->clock(),
-                .links = gossip_.links().ready_count(),
-                .filter_bytes = replica_.filter_bytes()};
+Status status_of(const Replica& replica, const Standing& standing, WallTime now, Duration epsilon) {
+  const Roster& roster = replica.roster();
+  Status status{.doubt = standing.doubt_at(now),
+                .content_hash = replica.content_hash(),
+                .clock = standing.clock(),
+                .filter_bytes = replica.filter_bytes(),
+                .filter_fill = replica.filter_fill(),
+                .unlisted_probes = replica.finder().unlisted(),
+                .false_positives = replica.finder().false_positives()};
   std::vector<std::string>& warnings = status.warnings;
   if (status.doubt) warnings.emplace_back(explain(*status.doubt));
-  if (!replica_.write_failure().empty()) warnings.push_back(replica_.write_failure());
-  std::ranges::move(gossip_.warnings(), std::back_inserter(warnings));
+  if (!replica.write_failure().empty()) warnings.push_back(replica.write_failure());
   if (roster.empty()) return status;
 
   status.consortium = roster.name();
   status.roster_version = roster.size() - 1;
   status.marking_epoch = roster.markings().back().epoch;
-  const std::uint64_t own_seq = state->own_seq();
-  for (const LenderStanding& lender : state->lenders) {
-    const Member& member = *roster.find(lender.id);
-    const Account& account = replica_.account(lender.id);
-    const bool is_self = lender.id == self();
+  const std::uint64_t own_seq = standing.own_seq();
+  for (const LenderStanding& lender : standing.lenders) {
+    const Account& account = replica.account(lender.id);
+    const bool is_self = lender.id == standing.self;
     status.listings += account.contents.rows();
     status.lenders.push_back({.name = lender.name,
-                              .fingerprint = member.key().fingerprint(),
-                              .address = gossip_.directory().address_of(member),
+                              .fingerprint = roster.find(lender.id)->key().fingerprint(),
                               .listings = account.contents.rows(),
                               .seq = lender.seq,
                               .feed_bytes = account.log.bytes,
                               .feed_updates = account.log.updates,
                               .self = is_self,
-                              .connected = is_self || gossip_.links().reaches(lender.id),
-                              .stale = state->is_stale(lender, now, settings_.freshness.epsilon),
+                              .stale = standing.is_stale(lender, now, epsilon),
                               .partial = lender.partial,
                               .muted = lender.muted,
                               .holds_latest = is_self || lender.holds_ours >= own_seq});
@@ -56,6 +50,29 @@ Status Core::status() const {
       warnings.push_back(fmt::format(
           "the list of {} is part way through a checkpoint; content hashes can be compared once it is whole",
           lender.name));
+    }
+  }
+  return status;
+}
+
+Status Core::status() const {
+  const Roster& roster = replica_.roster();
+  Status status = status_of(replica_, *standing(), time_.wall(), settings_.freshness.epsilon);
+  status.name = self() != 0 ? roster.find(self())->name : settings_.name;
+  status.fingerprint = gossip_.context().identity.public_key().fingerprint();
+  status.links = gossip_.links().ready_count();
+  std::vector<std::string>& warnings = status.warnings;
+  std::ranges::move(gossip_.warnings(), std::back_inserter(warnings));
+  if (roster.empty()) return status;
+
+  auto next_lender = status.lenders.begin();
+  for (const auto& [id, member] : roster.members()) {
+    LenderStatus& lender = *next_lender++;
+    lender.address = gossip_.directory().address_of(member);
+    lender.connected = lender.self || gossip_.links().reaches(id);
+    lender.lag = std::max(gossip_.presence().announced_seq(id), lender.seq) - lender.seq;
+    for (const auto& [link_id, link] : gossip_.links().all()) {
+      if (link.member == id) lender.skew = link.skew;
     }
   }
   for (const auto& [id, open] : gossip_.council().open()) status.proposals.push_back(describe(id, open));

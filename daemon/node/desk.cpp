@@ -3,40 +3,115 @@
 #include <fmt/format.h>
 
 #include "daemon/identifiers/dates.hpp"
+#include "daemon/node/config.hpp"
+#include "daemon/node/following.hpp"
 #include "daemon/risk/allowlist.hpp"
 
 namespace soden {
 namespace {
 
-risk::Deed deed_of_policy(const Settings& settings, const risk::Actor& actor) {
+risk::Deed deed_of_policy(const risk::Policy& policy, bool audit_checks, const risk::Actor& actor) {
   return {actor,
           "policy",
-          {{"policy", settings.policy.id()},
-           {"text", settings.policy.text},
-           {"audit_checks", settings.audit_checks ? "on" : "off"}}};
+          {{"policy", policy.id()}, {"text", policy.text}, {"audit_checks", audit_checks ? "on" : "off"}}};
 }
 
 }  // namespace
 
-Desk::Desk(Replica& replica, Recorder& recorder, const TimeSource& time, const Settings& settings)
+Desk::Desk(Replica& replica, Recorder& recorder, const TimeSource& time, const Settings& settings,
+           const PublicKey& lender)
     : replica_{replica},
       recorder_{recorder},
       time_{time},
-      guidance_{std::make_shared<const Guidance>(Guidance{.policy = settings.policy,
-                                                          .model = risk::Model::load(*replica.store().read()),
-                                                          .audit_checks = settings.audit_checks,
-                                                          .own_lender = settings.name})} {
+      lender_{lender},
+      follows_{settings.follow.has_value()},
+      guidance_{std::make_shared<const Guidance>(
+          Guidance{.policy = settings.policy, .audit_checks = settings.audit_checks})} {
+  revise([&](Guidance& next) {
+    if (!follows_ || briefing().encoded.empty()) return;
+    next.policy =
+        parse_policy(read_stored([&] { return following::Briefing::decode(briefing().encoded); }).policy);
+  });
   // A node starts even on a full disk.
-  recorder_.record_later(deed_of_policy(settings, "node"));
-  notice_admission();
+  recorder_.record_later(deed_of_policy(guidance_->policy, settings.audit_checks, "node"));
+}
+
+void Desk::require_own() const {
+  if (follows_) throw read_only_error();
 }
 
 void Desk::revise(const std::function<void(Guidance&)>& change) {
   Guidance next = *guidance_;
   if (change) change(next);
-  next.has_allowances = has_rows(*replica_.store().read(), table::allowed);
+  const auto store = replica_.store().read();
+  next.model = risk::Model::load(*store);
+  next.tokens = load_tokens(*store);
+  next.has_allowances = has_rows(*store, table::allowed);
   next.keys = recorder_.vault();
+  if (const Member* own = replica_.roster().find(lender_)) next.own_lender = own->name;
   std::atomic_store(&guidance_, std::make_shared<const Guidance>(std::move(next)));
+  briefing_.reset();
+}
+
+const Desk::EncodedBriefing& Desk::briefing() {
+  if (briefing_) return *briefing_;
+  const auto store = replica_.store().read();
+  const auto stored = [&](table::MetaKey key) {
+    return copy_of(store->get(table::meta, key).value_or(ByteView{}));
+  };
+  Bytes encoded =
+      follows_ ? stored(table::briefing_key)
+               : following::Briefing{guidance_->policy.text, stored(table::model_key), guidance_->tokens,
+                                     guidance_->keys ? risk::allowlist::all(*store, *guidance_->keys)
+                                                     : std::vector<risk::Allowance>{}}
+                     .encode();
+  const Hash hash = hash_of(encoded);
+  return briefing_.emplace(EncodedBriefing{std::move(encoded), hash});
+}
+
+void Desk::take_briefing(const Bytes& encoded, const risk::Actor& actor) {
+  notice_admission();
+  const auto told = following::Briefing::decode(encoded);
+  risk::Policy policy = parse_policy(told.policy);
+  risk::Deed deed = deed_of_policy(policy, guidance_->audit_checks, actor);
+  deed.action = "briefing";
+  recorder_.record(std::move(deed), [&](Transaction& store) {
+    store.put(table::meta, table::briefing_key, encoded);
+    told.model.empty() ? store.erase(table::meta, table::model_key)
+                       : store.put(table::meta, table::model_key, told.model);
+    (void)risk::Model::load(store);  // One that cannot be read is refused before it is stored.
+    save_tokens(store, told.tokens);
+    store.clear(table::allowed);
+    for (const risk::Allowance& allowance : told.allowances)
+      risk::allowlist::put(store, guidance_->vault(), allowance);
+  });
+  revise([&](Guidance& next) { next.policy = std::move(policy); });
+}
+
+void Desk::save(const Tokens& tokens, risk::Deed deed) {
+  require_own();
+  (void)guidance_->vault();
+  recorder_.record(std::move(deed), [&](Transaction& store) { save_tokens(store, tokens); });
+  revise();
+}
+
+void Desk::add_token(const Token& token, const risk::Actor& actor) {
+  Tokens tokens = guidance_->tokens;
+  if (std::ranges::any_of(tokens, [&](const auto& other) { return other.second.name == token.name; })) {
+    throw Error{"already_exists", fmt::format("a token is already named {}", token.name), "use another name"};
+  }
+  if (tokens.size() == max_tokens)
+    throw Error{"limit_exceeded", fmt::format("a node can have {} tokens", max_tokens), "revoke some"};
+  tokens[token.hash] = token;
+  save(tokens, {actor, "token_create", {{"name", token.name}, {"scope", std::string{name_of(token.scope)}}}});
+}
+
+void Desk::revoke_token(const std::string& name, const risk::Actor& actor) {
+  Tokens tokens = guidance_->tokens;
+  if (std::erase_if(tokens, [&](const auto& token) { return token.second.name == name; }) == 0) {
+    throw Error{"unknown_token", "no token has that name", "see `soden token list`"};
+  }
+  save(tokens, {actor, "token_revoke", {{"name", name}}});
 }
 
 void Desk::notice_admission() {
@@ -73,22 +148,20 @@ void Desk::warn(std::vector<std::string>& warnings) const {
 }
 
 void Desk::reload(const Settings& settings, const risk::Actor& actor) {
-  if (guidance_->keys) {
-    recorder_.flush();  // The checks that the old policy decided come first.
-    recorder_.record(deed_of_policy(settings, actor));
-  } else {
-    recorder_.record_later(deed_of_policy(settings, actor));
-  }
+  const risk::Policy policy = follows_ ? guidance_->policy : settings.policy;
+  risk::Deed deed = deed_of_policy(policy, settings.audit_checks, actor);
+  guidance_->keys ? recorder_.record(std::move(deed)) : recorder_.record_later(std::move(deed));
   revise([&](Guidance& next) {
-    next.policy = settings.policy;
+    next.policy = policy;
     next.audit_checks = settings.audit_checks;
   });
 }
 
-void Desk::adopt(risk::Model model, const risk::Actor& actor) {
+void Desk::adopt(const risk::Model& model, const risk::Actor& actor) {
+  require_own();
   recorder_.record({actor, "train", {{"applications", model.counts().at("all").all()}}},
                    [&](Transaction& store) { model.save(store); });
-  revise([&](Guidance& next) { next.model = std::move(model); });
+  revise();
 }
 
 risk::Subjects Desk::subjects_of(const Person& person) const {
@@ -118,6 +191,7 @@ void Desk::allow(const Person& person, const std::string& reason, Day expires, c
 }
 
 std::size_t Desk::disallow(std::vector<Mark> marks, const risk::Actor& actor) {
+  require_own();
   std::erase_if(marks, [snapshot = std::shared_ptr{replica_.store().read()}](Mark mark) {
     return !snapshot->get(table::allowed, mark);
   });

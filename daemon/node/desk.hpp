@@ -10,14 +10,19 @@
 
 namespace soden {
 
-/// Keeps what is this lender's own business: its policy, score, allowlist and borrowers. Every change is
-/// durable, recorded and in `guidance` when its call returns, and throws Error otherwise. Only the writer's
-/// thread calls it, except for `guidance`.
+/// Keeps what is this lender's own business: its policy, score, allowlist, borrowers and tokens. Every change
+/// is durable, recorded and in `guidance` when its call returns, and throws Error otherwise. Only the
+/// writer's thread calls it, except for `guidance`.
 class Desk {
  public:
   static constexpr std::size_t max_allowances = 50'000;
 
-  Desk(Replica& replica, Recorder& recorder, const TimeSource& time, const Settings& settings);
+  static constexpr std::size_t max_tokens = 1000;
+
+  /// `lender` is the key of the lender's own node. If that is not this one, the desk changes only by
+  /// briefings.
+  Desk(Replica& replica, Recorder& recorder, const TimeSource& time, const Settings& settings,
+       const PublicKey& lender);
 
   [[nodiscard]] std::shared_ptr<const Guidance> guidance() const { return std::atomic_load(&guidance_); }
   /// Call it when the node may have been admitted.
@@ -26,7 +31,7 @@ class Desk {
 
   /// Takes the policy and the audit setting.
   void reload(const Settings& settings, const risk::Actor& actor);
-  void adopt(risk::Model model, const risk::Actor& actor);
+  void adopt(const risk::Model& model, const risk::Actor& actor);
 
   void allow(const Person& person, const std::string& reason, Day expires, const risk::Actor& actor);
   /// Returns how many of the marks had an allowance.
@@ -37,7 +42,21 @@ class Desk {
   /// Returns how many pairs of a borrower and an identifier went.
   std::uint64_t unwatch(const Person& person, const risk::Actor& actor);
 
+  void add_token(const Token& token, const risk::Actor& actor);
+  void revoke_token(const std::string& name, const risk::Actor& actor);
+
+  struct EncodedBriefing {
+    Bytes encoded;
+    Hash hash{};
+  };
+  /// What a follower needs of all this, or what a follower was last told.
+  [[nodiscard]] const EncodedBriefing& briefing();
+  /// Also throws Malformed.
+  void take_briefing(const Bytes& encoded, const risk::Actor& actor);
+
  private:
+  void require_own() const;
+  void save(const Tokens& tokens, risk::Deed deed);
   /// Publishes a copy of the guidance, with the change and with what the store now says.
   void revise(const std::function<void(Guidance&)>& change = {});
   [[nodiscard]] risk::Subjects subjects_of(const Person& person) const;
@@ -45,7 +64,10 @@ class Desk {
   Replica& replica_;
   Recorder& recorder_;
   const TimeSource& time_;
+  PublicKey lender_;
+  bool follows_;
   std::shared_ptr<const Guidance> guidance_;
+  std::optional<EncodedBriefing> briefing_;
 };
 
 }  // namespace soden

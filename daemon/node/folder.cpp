@@ -7,17 +7,20 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <grp.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
 #include "daemon/identifiers/canonical.hpp"
 #include "daemon/node/config.hpp"
 #include "daemon/node/new_file.hpp"
+#include "daemon/node/passphrase.hpp"
 #include "daemon/replica/layout.hpp"
 #include "daemon/replica/lmdb_store.hpp"
 #include "keys/error.hpp"
 #include "keys/key_file.hpp"
 #include "keys/keyring.hpp"
+#include "keys/note.hpp"
 
 namespace soden {
 namespace {
@@ -56,9 +59,9 @@ void write_config(const Folder& folder, std::string_view text) {
   file.commit();
 }
 
-void write_node(const Folder& folder, const Identity& identity, std::string_view config,
-                const Roster& roster) {
-  write_key_file(folder.key_file(), identity);
+void write_node(const Folder& folder, const Identity& identity, std::string_view config, const Roster& roster,
+                const std::optional<std::string>& passphrase = {}) {
+  write_key_file(folder.key_file(), identity, passphrase);
   if (!roster.empty())
     found_store(*open_lmdb_store(folder.store_folder(), StoreAccess::read_write), roster,
                 SystemTime{}.wall());
@@ -84,7 +87,47 @@ std::string Folder::config_text() const {
 
 Settings Folder::settings() const { return parse_config(config_text(), config_file()); }
 
-Identity Folder::identity() const { return read_key_file(key_file(), KeyFileMode::must_be_private); }
+fs::path Folder::key_in_use() const { return credential("soden.key").value_or(key_file()); }
+
+Identity Folder::identity() const {
+  // systemd guards a credential with an access list, which shows as a group's permission.
+  const fs::path path = key_in_use();
+  return read_key_file(path, path == key_file() ? KeyFileMode::must_be_private : KeyFileMode::any,
+                       passphrase);
+}
+
+void Folder::replace_key_file(const Identity& identity, const std::optional<std::string>& passphrase) const {
+  const fs::path draft = path_ / ".identity.key.new";
+  fs::remove(draft);
+  write_key_file(draft, identity, passphrase);
+  struct stat old {};
+  if (::stat(key_file().c_str(), &old) != 0 || ::chown(draft.c_str(), old.st_uid, old.st_gid) != 0 ||
+      ::rename(draft.c_str(), key_file().c_str()) != 0 || !sync_folder(path_)) {
+    throw_unwritable(path_);
+  }
+}
+
+std::uint64_t Folder::store_bytes() const { return has_store() ? lmdb_store_bytes(store_folder()) : 0; }
+
+std::map<std::string, std::string> Folder::member_addresses() const {
+  std::map<std::string, std::string> addresses;
+  const Roster chain = roster();
+  if (chain.empty()) return addresses;
+  for (const auto& [id, member] : chain.members()) addresses[member.name] = member.address;
+  read_store()->read()->scan(table::notes, 0, last_key, [&](std::uint64_t, ByteView record) {
+    const auto note = read_stored([&] { return Note::verify(record, chain); });
+    if (note && note->key.topic == Topic::address)
+      addresses[chain.find(note->key.author)->name] = address_in(*note);
+    return true;
+  });
+  return addresses;
+}
+
+gid_t group_named(const std::string& name) {
+  if (const group* found = ::getgrnam(name.c_str())) return found->gr_gid;
+  throw Error{"bad_config", fmt::format("there is no group {}, which `socket_group` names", name),
+              "make it with `groupadd`, or name another"};
+}
 
 bool Folder::has_store() const { return fs::exists(store_folder()) && !fs::is_empty(store_folder()); }
 
@@ -126,6 +169,9 @@ FileDescriptor Folder::lock() const {
 Card Folder::join(const std::string& card_text) const {
   const std::string text = config_text();
   const Settings own = parse_config(text, config_file());
+  if (own.follow)
+    throw Error{"read_only", "a follower cannot join a consortium",
+                "make a member's node with `soden init` in another folder"};
   Card card = Card::read(card_text);
   const std::string& holder = card.holder.name;
   if (card.holder.key == identity().public_key()) {
@@ -202,7 +248,7 @@ void Staging::commit() {
 
 void create_node(const Folder& folder, const NewNode& node, const Identity& identity,
                  const std::optional<NewConsortium>& consortium) {
-  std::string config = new_config(node.name, node.listen, node.advertise);
+  std::string config = new_config(node.name, node.listen, node.advertise, node.follow);
   Roster roster;
   if (consortium) {
     const std::string address = parse_config(config, {}).advertise;
@@ -213,7 +259,7 @@ void create_node(const Folder& folder, const NewNode& node, const Identity& iden
     require_absent(path);
 
   Staging staging{folder.path()};
-  write_node(Folder{staging.path()}, identity, config, roster);
+  write_node(Folder{staging.path()}, identity, config, roster, node.passphrase);
   staging.commit();
 }
 

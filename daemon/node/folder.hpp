@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -27,7 +28,12 @@ class Folder {
   /// Throws `no_node` if the folder has no soden.toml.
   [[nodiscard]] std::string config_text() const;
   [[nodiscard]] Settings settings() const;
+  /// The systemd credential `soden.key` if there is one, and otherwise `key_file`.
+  [[nodiscard]] std::filesystem::path key_in_use() const;
+  /// May ask for the passphrase.
   [[nodiscard]] Identity identity() const;
+  /// Writes the same key again, whole or not at all.
+  void replace_key_file(const Identity& identity, const std::optional<std::string>& passphrase) const;
 
   [[nodiscard]] bool has_store() const;
   /// Read-only, so it is safe beside a running daemon. Throws `no_store` if there is none.
@@ -35,6 +41,9 @@ class Folder {
   /// Empty if the node has not been given one.
   [[nodiscard]] Roster roster() const;
   [[nodiscard]] std::string card() const;
+  [[nodiscard]] std::uint64_t store_bytes() const;
+  /// By name, as the store has them. One that only dials out has an empty address.
+  [[nodiscard]] std::map<std::string, std::string> member_addresses() const;
 
   /// Keeps daemons and `Staging` out while the result lives. Throws `folder_in_use`.
   [[nodiscard]] FileDescriptor lock() const;
@@ -70,11 +79,17 @@ class Staging {
   FileDescriptor lock_;
 };
 
+/// Throws Error `bad_config` if the system has no such group.
+[[nodiscard]] gid_t group_named(const std::string& name);
+
 struct NewNode {
   std::string name;
   /// Each may be empty.
   std::string listen;
   std::string advertise;
+  /// A card.
+  std::string follow;
+  std::optional<std::string> passphrase;
 };
 
 struct NewConsortium {

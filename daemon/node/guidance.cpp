@@ -13,6 +13,10 @@ const risk::Vault& Guidance::vault() const {
   return *keys;
 }
 
+Error read_only_error() {
+  return {"read_only", "this node is a read-only follower", "send that to the node that it follows"};
+}
+
 void apply_allowlist(Answers& answers, std::span<const Person> people, const Replica& replica) {
   std::unique_ptr<Snapshot> snapshot;
   std::shared_ptr<const Finder::View> view;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "daemon/node/answer.hpp"
+#include "daemon/node/tokens.hpp"
 #include "daemon/risk/audit.hpp"
 #include "daemon/risk/model.hpp"
 #include "daemon/risk/policy.hpp"
@@ -19,12 +20,16 @@ struct Guidance {
   bool audit_checks = false;
   bool has_allowances = false;
   std::string own_lender;
+  Tokens tokens;
   /// Empty until the node has been admitted.
   std::optional<risk::Vault> keys;
 
   /// Throws Error `not_ready`.
   [[nodiscard]] const risk::Vault& vault() const;
 };
+
+/// What a follower says to any change.
+[[nodiscard]] Error read_only_error();
 
 /// Sets `allowed` in the matches of allowlisted identifiers. It reads nothing unless someone has a match.
 void apply_allowlist(Answers& answers, std::span<const Person> people, const Replica& replica);

@@ -126,7 +126,7 @@ Answers Node::check(std::span<const Person> people, const CheckOptions& options,
 }
 
 void Node::at_desks(const std::function<void(Desks)>& work) {
-  writer_->run([&](Core&) { work(writer_->desks()); });
+  writer_->run_as_role([&](Role& role) { work(role.desks()); });
 }
 
 Batch Node::new_batch() const {
@@ -199,6 +199,10 @@ VoteResult Node::await_decision(ProposalStatus proposal) {
     const bool accepted = writer_->run([&](Core& core) { return core.is_enacted(proposal.id); });
     if (accepted || std::chrono::steady_clock::now() >= deadline) return {std::move(proposal), accepted};
   }
+}
+
+ProposalStatus Node::preview(const Proposal& proposal) {
+  return writer_->run([&](Core& core) { return core.preview(proposal); });
 }
 
 VoteResult Node::propose(const Proposal& proposal, const risk::Actor& actor) {

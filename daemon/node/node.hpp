@@ -16,14 +16,24 @@ namespace soden {
 
 class Desk;
 class DisputeDesk;
+class FollowerDesk;
 class Recorder;
 class Writer;
 
-/// The parts of a node that serve its own lender's risk team.
+/// The parts of a node that serve its own lender alone.
 struct Desks {
   Recorder& recorder;
   Desk& desk;
-  DisputeDesk& disputes;
+  DisputeDesk* dispute_desk = nullptr;
+  FollowerDesk* follower_desk = nullptr;
+
+  // A follower has neither, and each then throws Error `read_only`.
+  [[nodiscard]] DisputeDesk& disputes() const {
+    return dispute_desk != nullptr ? *dispute_desk : throw read_only_error();
+  }
+  [[nodiscard]] FollowerDesk& followers() const {
+    return follower_desk != nullptr ? *follower_desk : throw read_only_error();
+  }
 };
 
 struct BulkOptions {
@@ -90,6 +100,8 @@ class Node {
   /// Runs `work` on the writer's thread, and passes on what it throws.
   void at_desks(const std::function<void(Desks)>& work);
 
+  /// The proposal as it would stand with this lender's vote.
+  [[nodiscard]] ProposalStatus preview(const Proposal& proposal);
   /// Each votes, and if that vote carries the proposal waits a few seconds for the roster to take it. `id`
   /// must be whole.
   VoteResult propose(const Proposal& proposal, const risk::Actor& actor);

@@ -42,6 +42,7 @@ namespace {
 using risk::Rule;
 
 constexpr std::size_t max_rules = 100;
+constexpr std::size_t max_policy_bytes = 100'000;
 
 /// One text, or a list of at least one.
 std::vector<std::string> texts_in(const toml::node& value) {
@@ -58,7 +59,8 @@ double number_in(const toml::node& value, double least, double most) {
     refuse_setting("the number is not allowed",
                    fmt::format("use one from {} to {}, without quotes", least, most));
   }
-  return number;
+  // As the policy's text has it, which is what followers and auditors read.
+  return std::stod(fmt::format("{:.6g}", number));
 }
 
 std::chrono::days age_in(const toml::node& value) {
@@ -226,6 +228,8 @@ risk::Policy read_policy(const toml::table& given, Place& place) {
                                           toml::format_flags::relaxed_float_precision}
        << '\n';
   policy.text = text.str();
+  if (policy.text.size() > max_policy_bytes)
+    refuse_setting(fmt::format("the policy is over {} bytes", max_policy_bytes), "shorten its reasons");
   return policy;
 }
 

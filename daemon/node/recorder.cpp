@@ -35,6 +35,7 @@ const std::optional<risk::Vault>& Recorder::vault() {
 }
 
 void Recorder::record(risk::Deed deed, Writes writes, const std::function<void()>& work) {
+  flush();
   deed.time = time_.wall();
   pending_ = {std::move(deed), std::move(writes)};
   const Finally forget{[this] { pending_.reset(); }};
@@ -43,6 +44,7 @@ void Recorder::record(risk::Deed deed, Writes writes, const std::function<void()
 }
 
 void Recorder::attribute(std::vector<Ask> asks, const std::function<void()>& work) {
+  if (!pending_) flush();
   asks_ = std::move(asks);
   const Finally forget{[this] { asks_.clear(); }};
   work();

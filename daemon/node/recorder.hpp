@@ -40,7 +40,7 @@ class Recorder final : private Witness {
 
   /// Safe on any thread, and never waits for the disk. Past a bound, deeds are only counted.
   void record_later(risk::Deed deed);
-  /// Commits those deeds. They stay queued if it throws.
+  /// Commits those deeds, as `record` and `attribute` do first. They stay queued if it throws.
   void flush();
   /// How many deeds could not be kept since the last `flush` that worked.
   [[nodiscard]] std::uint64_t deeds_dropped();

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "daemon/node/access.hpp"
 #include "daemon/node/answer.hpp"
 #include "daemon/replica/limits.hpp"
 #include "daemon/risk/policy.hpp"
@@ -33,6 +34,20 @@ struct Settings {
   risk::Policy policy;
   /// Whether checks are recorded in the audit chain too.
   bool audit_checks = false;
+  /// Makes the node a follower of the member whose card it is.
+  std::optional<Card> follow;
+
+  /// A group that may use the local sockets, and what for.
+  std::optional<std::string> socket_group;
+  Scope socket_group_scope = Scope::write;
+  struct Tcp {
+    std::optional<std::string> http;
+    std::optional<std::string> redis;
+    /// PEM files, from the node's folder. Both or neither are empty.
+    std::string certificate;
+    std::string key;
+  };
+  Tcp tcp;
 };
 
 /// A change of membership or keys, as an operator asks for it.

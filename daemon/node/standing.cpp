@@ -34,6 +34,10 @@ Wording wording_of(Doubt doubt) {
       return {"clock_not_reached", "this node has not reached the clock that the check demands; try again"};
     case Doubt::unknown_marking:
       return {"unknown_marking", "some listings use a marking that this node cannot compute; upgrade soden"};
+    case Doubt::not_authorised:
+      return {"not_authorised",
+              "this follower has not been authorised, or has been revoked; give the line that `soden card` "
+              "prints to `soden follower add` at its lender's node"};
   }
   return {};
 }

@@ -20,6 +20,7 @@ enum class Doubt {
   stale_lenders,
   clock_not_reached,
   unknown_marking,
+  not_authorised,
 };
 
 /// The stable snake_case name that programs see.

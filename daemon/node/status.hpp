@@ -29,6 +29,18 @@ struct LenderStatus {
   bool holds_latest = false;
   /// How old its newest usable heartbeat is.
   std::optional<Duration> age;
+  /// Updates that it is known to have written, and this node lacks.
+  std::uint64_t lag = 0;
+  /// Its clock less this node's, if they are linked.
+  std::optional<Duration> skew;
+};
+
+struct FollowerStatus {
+  std::string name;
+  std::string fingerprint;
+  bool connected = false;
+  /// It had all that this node did when it last asked.
+  bool current = false;
 };
 
 struct ProposalStatus {
@@ -60,7 +72,16 @@ struct Status {
   /// Against this lender's listings.
   std::size_t open_disputes = 0;
   std::size_t links = 0;
+  /// The lender whose follower this node is, or empty.
+  std::string follows;
+  std::vector<FollowerStatus> followers;
   std::uint64_t filter_bytes = 0;
+  double filter_fill = 0;
+  /// As in Found.
+  std::uint64_t unlisted_probes = 0;
+  std::uint64_t false_positives = 0;
+  std::uint64_t store_bytes = 0;
+  std::uint64_t disk_free_bytes = 0;
   std::uint64_t bytes_sent = 0;
   std::uint64_t bytes_received = 0;
   /// Each a sentence with cause and remedy.

@@ -12,7 +12,6 @@
 #include <boost/asio/steady_timer.hpp>
 #include <spdlog/spdlog.h>
 
-#include "daemon/node/dispute_desk.hpp"
 #include "daemon/replica/lmdb_store.hpp"
 #include "net/transport.hpp"
 
@@ -31,7 +30,6 @@ namespace {
 namespace asio = boost::asio;
 
 constexpr std::size_t max_marks_per_commit = 4096;
-constexpr Duration tending_interval = 100ms;
 
 /// Takes the requests that can share an update: the first, and those after it until one names an identifier
 /// again. That one must see what the earlier did.
@@ -54,53 +52,49 @@ Error shutting_down() { return {"shutting_down", "the node is shutting down", "s
 
 class Writer::Loop final : public WireEvents {
  public:
-  Loop(const std::filesystem::path& store_folder, const Identity& own_identity, Settings settings)
-      : identity{own_identity},
+  Loop(const std::filesystem::path& folder, const Identity& own_identity, Settings given)
+      : store_folder{folder},
+        identity{own_identity},
+        settings{std::move(given)},
         store{open_lmdb_store(store_folder, StoreAccess::read_write)},
         transport{io, identity},
-        core{{*store, transport, time, system_random(),
-              [](const std::string& line) { spdlog::info("{}", line); }},
-             identity,
-             std::move(settings),
-             {}},
-        recorder{core.replica(), identity, time},
-        desk{core.replica(), recorder, time, core.settings()},
-        disputes{core, recorder} {
-    transport.start(*this, core.settings().listen);
+        role{(settings.follow ? make_follower : make_member)(
+            {*store, transport, time, system_random(),
+             [](const std::string& line) { spdlog::info("{}", line); }},
+            identity, settings)} {
+    transport.start(*this, settings.listen);
     settle();
     thread_ = std::thread{[this] { io.run(); }};
   }
 
   void on_open(LinkId link, const PublicKey& key, bool dialled) override {
-    core.events().on_open(link, key, dialled);
+    role->on_open(link, key, dialled);
     settle();
   }
   void on_dial_failed(const PublicKey& key, const std::string& reason) override {
-    core.events().on_dial_failed(key, reason);
+    role->on_dial_failed(key, reason);
   }
   void on_frame(LinkId link, ByteView frame) override {
-    core.events().on_frame(link, frame);
+    role->on_frame(link, frame);
     settle();
   }
-  void on_progress(LinkId link) override { core.events().on_progress(link); }
+  void on_progress(LinkId link) override { role->on_progress(link); }
   void on_close(LinkId link) override {
-    core.events().on_close(link);
+    role->on_close(link);
     settle();
   }
 
-  /// Shows readers what the core has just done, and sets its next tick.
+  /// Shows readers what the role has just done, and sets its next tick.
   void settle() {
-    desk.notice_admission();
-    std::atomic_store(&standing, core.standing());
-    const Duration due = core.next_tick();
+    std::atomic_store(&standing, role->settle());
+    const Duration due = role->next_tick();
     if (stopped_ || due >= armed_for_) return;
     armed_for_ = due;
     timer_.expires_at(std::chrono::steady_clock::time_point{due});
     timer_.async_wait([this](boost::system::error_code cancelled) {
       if (cancelled || stopped_) return;
       armed_for_ = never;
-      core.tick();
-      tend_desks();
+      role->tick();
       settle();
     });
   }
@@ -127,7 +121,11 @@ class Writer::Loop final : public WireEvents {
       if (std::exchange(stopping_, true)) return;
       asio::post(io, [this] {
         stopped_ = true;
-        tend_desks();
+        try {
+          role->desks().recorder.flush();
+        } catch (const Error& error) {
+          spdlog::error("the last checks are missing from the audit chain: {}", error.what());
+        }
         timer_.cancel();
         transport.stop();
         keep_running_.reset();
@@ -136,30 +134,17 @@ class Writer::Loop final : public WireEvents {
     thread_.join();
   }
 
+  const std::filesystem::path store_folder;
   const Identity identity;
+  const Settings settings;
   const SystemTime time{};
   const std::unique_ptr<Store> store;
   asio::io_context io{1};
   Transport transport;
-  Core core;
-  Recorder recorder;
-  Desk desk;
-  DisputeDesk disputes;
+  const std::unique_ptr<Role> role;
   std::shared_ptr<const Standing> standing;
 
  private:
-  void tend_desks() {
-    if (!stopped_ && time.steady() < next_tending_) return;
-    next_tending_ = time.steady() + tending_interval;
-    try {
-      recorder.flush();
-      disputes.tend();
-    } catch (const Error&) {
-      // The replica keeps a failure to write for `status`, and both are taken up again.
-      next_tending_ = time.steady() + 1s;
-    }
-  }
-
   void commit_edits() {
     std::vector<EditRequest> group;
     {
@@ -178,7 +163,7 @@ class Writer::Loop final : public WireEvents {
       }
     };
     try {
-      recorder.attribute(std::move(asks), [&] { core.edit(draft); });
+      role->desks().recorder.attribute(std::move(asks), [&] { role->core().edit(draft); });
     } catch (const Error&) {
       failure = std::current_exception();
     }
@@ -189,7 +174,7 @@ class Writer::Loop final : public WireEvents {
   asio::executor_work_guard<asio::io_context::executor_type> keep_running_{io.get_executor()};
   asio::steady_timer timer_{io};
   Duration armed_for_ = never;
-  Duration next_tending_{};
+
   bool stopped_ = false;
 
   std::mutex mutex_;
@@ -207,16 +192,16 @@ void Writer::stop() { loop_->stop(); }
 
 void Writer::post(std::function<void(Core&)> work) {
   loop_->accept([this, work = std::move(work)] {
-    work(loop_->core);
+    work(loop_->role->core());
     loop_->settle();
   });
 }
 
-void Writer::run_task(const std::function<void(Core&)>& task) {
+void Writer::run_task(const std::function<void(Role&)>& task) {
   const auto settled = std::make_shared<std::promise<void>>();
   const auto finished = settled->get_future();
   loop_->accept([this, &task, settled] {
-    task(loop_->core);
+    task(*loop_->role);
     loop_->settle();
     settled->set_value();
   });
@@ -233,22 +218,25 @@ void Writer::edit(Intent intent, Batch batch, risk::Actor actor, Node::Done done
   loop_->enqueue({intent, std::move(batch), std::move(ask), std::move(done)});
 }
 
-Desks Writer::desks() const { return {loop_->recorder, loop_->desk, loop_->disputes}; }
+Desks Writer::desks() const { return loop_->role->desks(); }
 
 std::shared_ptr<const Standing> Writer::standing() const { return std::atomic_load(&loop_->standing); }
-const Replica& Writer::replica() const { return loop_->core.replica(); }
-const Settings& Writer::settings() const { return loop_->core.settings(); }
+const Replica& Writer::replica() const { return loop_->role->replica(); }
+const Settings& Writer::settings() const { return loop_->settings; }
 WallTime Writer::now() const { return loop_->time.wall(); }
 
 Status Writer::status() {
-  return run([&](Core& core) {
-    Status status = core.status();
-    loop_->desk.warn(status.warnings);
-    status.open_disputes = loop_->disputes.awaiting_review();
-    status.bytes_sent = loop_->transport.bytes_sent();
-    status.bytes_received = loop_->transport.bytes_received();
-    return status;
+  Status status = run_as_role([&](Role& role) {
+    Status own = role.status();
+    own.bytes_sent = loop_->transport.bytes_sent();
+    own.bytes_received = loop_->transport.bytes_received();
+    return own;
   });
+  status.store_bytes = lmdb_store_bytes(loop_->store_folder);
+  std::error_code unknown;
+  if (const auto space = std::filesystem::space(loop_->store_folder, unknown); !unknown)
+    status.disk_free_bytes = space.available;
+  return status;
 }
 
 }  // namespace soden

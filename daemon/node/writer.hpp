@@ -4,13 +4,13 @@
 #include <future>
 #include <memory>
 
-#include "daemon/node/core.hpp"
 #include "daemon/node/desk.hpp"
 #include "daemon/node/node.hpp"
+#include "daemon/node/role.hpp"
 
 namespace soden {
 
-/// Gives a Core the real world: an LMDB store, TLS links, the system's time, and the one thread on which all
+/// Gives a Role the real world: an LMDB store, TLS links, the system's time, and the one thread on which all
 /// of them are driven. Any thread may call it.
 class Writer {
  public:
@@ -24,13 +24,18 @@ class Writer {
 
   /// Runs `work` on the writer's thread and waits for its result, by which time `standing` reflects it.
   template <class Work>
-  auto run(const Work& work) {
-    std::packaged_task<std::invoke_result_t<Work, Core&>(Core&)> task{std::cref(work)};
+  auto run_as_role(const Work& work) {
+    std::packaged_task<std::invoke_result_t<Work, Role&>(Role&)> task{std::cref(work)};
     auto result = task.get_future();
     run_task(std::ref(task));
     return result.get();
   }
-  /// Does not wait. `work` must not throw.
+  /// The same for what only a member can do.
+  template <class Work>
+  auto run(const Work& work) {
+    return run_as_role([&](Role& role) { return work(role.core()); });
+  }
+  /// Does not wait. `work` must not throw, and the node must be a member.
   void post(std::function<void(Core&)> work);
   /// See `Node::edit`.
   void edit(Intent intent, Batch batch, risk::Actor actor, Node::Done done);
@@ -45,7 +50,7 @@ class Writer {
   [[nodiscard]] Status status();
 
  private:
-  void run_task(const std::function<void(Core&)>& task);
+  void run_task(const std::function<void(Role&)>& task);
 
   class Loop;
   std::unique_ptr<Loop> loop_;

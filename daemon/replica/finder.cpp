@@ -31,7 +31,7 @@ class Search {
         inputs.push_back({static_cast<std::uint8_t>(identifier.kind), identifier.value});
       }
     }
-    found.changing_epoch |= view_.changing_epoch;
+    found.incomplete |= view_.incomplete;
     for (const std::uint8_t epoch : view_.epochs) found.unknown_marking |= !view_.markers.at(epoch);
     for (std::size_t epoch = view_.markers.size(); epoch-- > 0;) {
       const bool in_use = !trust_filters_ || std::ranges::find(view_.epochs, epoch) != view_.epochs.end();
@@ -44,9 +44,16 @@ class Search {
       matches[index].clear();
       if (may_be_listed(first, people[index].size())) suspects.emplace_back(index, first);
     }
+    std::size_t listed = 0;
+    std::size_t passed_in_vain = 0;
     for (const auto& [index, first] : suspects) {
       for (const auto& lender : view_.lenders) match(people[index], first, lender, matches[index]);
+      if (matches[index].empty()) ++passed_in_vain;
+      if (!matches[index].empty()) listed += people[index].size();
     }
+    if (!trust_filters_) return;
+    found.unlisted += (inputs.size() - listed) * epochs_.size();
+    found.false_positives += passed_in_vain;
   }
 
  private:
@@ -157,6 +164,8 @@ Found Finder::find(std::span<const Person> people, Day today) const {
     } while (steady != view());
     Search{store_, std::move(snapshot), *steady, today}.run(some, matches, found);
   }
+  unlisted_.fetch_add(found.unlisted, std::memory_order_relaxed);
+  if (found.false_positives > 0) false_positives_.fetch_add(found.false_positives, std::memory_order_relaxed);
   return found;
 }
 

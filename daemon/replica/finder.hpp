@@ -17,8 +17,12 @@ struct Found {
   std::vector<Matches> matches;
   /// Some listings are of an epoch whose marks this node cannot compute.
   bool unknown_marking = false;
-  /// Some list is between two epochs, and may for now hold an identifier under neither mark.
-  bool changing_epoch = false;
+  /// Some list may for now lack an identifier: it is between two epochs, or a follower is taking it afresh.
+  bool incomplete = false;
+  /// How many marks were probed for people who have no match, and how many of those people got past the
+  /// merged filter.
+  std::uint64_t unlisted = 0;
+  std::uint64_t false_positives = 0;
 };
 
 /// The reading side of the replica. Any number of threads may call `find` while one writes, and none waits.
@@ -43,7 +47,7 @@ class Finder {
     std::shared_ptr<const ShardedFilter::Shards> merged;
     /// Those that have listings and are not muted.
     std::vector<Lender> lenders;
-    bool changing_epoch = false;
+    bool incomplete = false;
   };
 
   explicit Finder(const Store& store) : store_{store} {}
@@ -52,6 +56,10 @@ class Finder {
   [[nodiscard]] Found find(std::span<const Person> people, Day today) const;
   [[nodiscard]] std::shared_ptr<const View> view() const { return std::atomic_load(&view_); }
 
+  /// The sums over every `find`.
+  [[nodiscard]] std::uint64_t unlisted() const { return unlisted_; }
+  [[nodiscard]] std::uint64_t false_positives() const { return false_positives_; }
+
   void publish(View view) { std::atomic_store(&view_, std::make_shared<const View>(std::move(view))); }
   void interrupt() { ++generation_; }
 
@@ -59,6 +67,9 @@ class Finder {
   const Store& store_;
   std::shared_ptr<const View> view_ = std::make_shared<const View>();
   std::atomic<std::uint64_t> generation_ = 0;
+  /// On a cache line of their own, since every reader writes them.
+  alignas(filter::cache_line_bytes) mutable std::atomic<std::uint64_t> unlisted_ = 0;
+  mutable std::atomic<std::uint64_t> false_positives_ = 0;
 };
 
 }  // namespace soden

@@ -85,6 +85,25 @@ void mark_restored(Store& store) {
   transaction->commit();
 }
 
+bool learn_keys(Keyring& keyring, Snapshot& store, const Roster& roster, const Identity& identity) {
+  keyring.learn(roster, identity);
+  const auto grant = store.get(table::meta, table::granted_key);
+  if (!grant) return false;
+  const auto key = grant->size() > sizeof(std::uint32_t)
+                       ? identity.unseal(grant->subspan(sizeof(std::uint32_t)))
+                       : std::nullopt;
+  if (key) keyring.learn(roster, boost::endian::load_little_u32(grant->data()), *key);
+  return key.has_value();
+}
+
+void save_granted_key(Transaction& store, std::uint32_t version, ByteView sealed) {
+  if (sealed.empty()) return store.erase(table::meta, table::granted_key);
+  Bytes grant(sizeof version);
+  boost::endian::store_little_u32(grant.data(), version);
+  grant.insert(grant.end(), sealed.begin(), sealed.end());
+  store.put(table::meta, table::granted_key, grant);
+}
+
 Roster load_roster(const Store& store) {
   require_store_format(store);
   Roster roster;

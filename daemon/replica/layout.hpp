@@ -4,7 +4,7 @@
 
 #include "daemon/replica/store.hpp"
 #include "keys/error.hpp"
-#include "keys/roster.hpp"
+#include "keys/keyring.hpp"
 #include "keys/time.hpp"
 
 namespace soden {
@@ -44,6 +44,10 @@ inline constexpr Table events{10};
 inline constexpr Table audit{11};
 /// Id to dispute.
 inline constexpr Table disputes{12};
+/// Number to token.
+inline constexpr Table tokens{13};
+/// The start of a key to its follower.
+inline constexpr Table followers{14};
 
 /// The keys of `meta`.
 enum MetaKey : std::uint64_t {
@@ -53,6 +57,8 @@ enum MetaKey : std::uint64_t {
   watch_state_key = 3,
   audit_head_key = 4,
   model_key = 5,
+  granted_key = 6,
+  briefing_key = 7,
 };
 
 }  // namespace table
@@ -88,6 +94,12 @@ void mark_restored(Store& store);
 
 /// Checks the whole chain. Empty if the node has not yet been given one. Throws Error `store_damaged`.
 [[nodiscard]] Roster load_roster(const Store& store);
+
+/// Opens all that `identity` can: what the roster seals to a member, or what a follower has been granted.
+/// Returns whether there is such a grant.
+bool learn_keys(Keyring& keyring, Snapshot& store, const Roster& roster, const Identity& identity);
+/// Keeps a data key that a member has sealed to its follower. An empty one takes the grant away.
+void save_granted_key(Transaction& store, std::uint32_t version, ByteView sealed);
 
 /// Throws Error `store_damaged` with the way to recover.
 [[noreturn]] void throw_damaged(const std::string& what);

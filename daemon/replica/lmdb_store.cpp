@@ -214,6 +214,12 @@ class LmdbStore final : public Store {
 }  // namespace
 }  // namespace lmdb
 
+std::uint64_t lmdb_store_bytes(const std::filesystem::path& folder) {
+  std::error_code missing;
+  const std::uint64_t size = std::filesystem::file_size(folder / "data.mdb", missing);
+  return missing ? 0 : size;
+}
+
 std::unique_ptr<Store> open_lmdb_store(const std::filesystem::path& folder, StoreAccess access) {
   return std::make_unique<lmdb::LmdbStore>(folder, access);
 }

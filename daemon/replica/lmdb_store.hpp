@@ -26,4 +26,7 @@ enum class StoreAccess {
 /// none to read, and `store_unwritable` if the system refuses.
 [[nodiscard]] std::unique_ptr<Store> open_lmdb_store(const std::filesystem::path& folder, StoreAccess access);
 
+/// The size of its data file, or 0 if there is none.
+[[nodiscard]] std::uint64_t lmdb_store_bytes(const std::filesystem::path& folder);
+
 }  // namespace soden

@@ -44,7 +44,7 @@ Replica::Replica(Store& store, const Identity& identity, const TimeSource& time,
       finder_{store} {
   prepare_store(store_);
   roster_ = std::make_shared<const Roster>(load_roster(store_));
-  learn_keys();
+  open_keys();
   const auto snapshot = store_.read();
   local_ = LocalState::load(*snapshot);
   snapshot->scan(table::accounts, 0, last_key, [&](std::uint64_t lender, ByteView record) {
@@ -58,7 +58,10 @@ Replica::Replica(Store& store, const Identity& identity, const TimeSource& time,
   publish_view();
 }
 
-MemberId Replica::self() const { return roster_->find(identity_.public_key())->id; }
+MemberId Replica::self() const {
+  const Member* member = roster_->find(identity_.public_key());
+  return member != nullptr ? member->id : 0;
+}
 
 const Account& Replica::account(MemberId lender) const {
   static const Account empty;
@@ -66,8 +69,8 @@ const Account& Replica::account(MemberId lender) const {
   return found == accounts_.end() ? empty : found->second;
 }
 
-void Replica::learn_keys() {
-  keyring_.learn(*roster_, identity_);
+void Replica::open_keys() {
+  has_granted_key_ = learn_keys(keyring_, *store_.read(), *roster_, identity_);
   markers_.clear();
   for (const Marking& marking : roster_->markings()) {
     const SecretKey* key = keyring_.mark_key(marking.epoch);
@@ -80,10 +83,12 @@ void Replica::learn_keys() {
 
 void Replica::publish_view(const Account* coming) {
   Finder::View view{.roster = roster_, .markers = markers_, .merged = filters_.merged().shards()};
+  // A follower drops lists, and a check that began before must not take that for `clear`.
+  view.incomplete = self() == 0 && keyring_.data_key(0) != nullptr && local_.catching_up;
   std::bitset<256> epochs;
   const auto include = [&](const Account& account) {
     epochs |= epochs_of(account);
-    view.changing_epoch |= account.changing_epoch;
+    view.incomplete |= account.changing_epoch;
   };
   if (coming != nullptr) include(*coming);
   for (const auto& [lender, filter] : filters_.by_lender()) {
@@ -266,7 +271,7 @@ void Replica::adopt(Roster longer) {
     transaction.commit();
   });
   roster_ = std::make_shared<const Roster>(std::move(longer));
-  learn_keys();
+  open_keys();
   for (const MemberId id : removed) {
     accounts_.erase(id);
     filters_.forget(id);
@@ -302,6 +307,23 @@ void Replica::save(const Note& note) {
     transaction.put(table::notes, key_of(note.key), note.encoded);
     transaction.commit();
   });
+}
+
+void Replica::set_granted_key(std::uint32_t version, ByteView sealed) {
+  commit_aside([&](Transaction& transaction) { save_granted_key(transaction, version, sealed); });
+  open_keys();
+  publish_view();
+}
+
+void Replica::forget(MemberId lender) {
+  commit_aside([&](Transaction& transaction) {
+    clear_lender(transaction, lender);
+    finder_.interrupt();
+  });
+  accounts_.erase(lender);
+  filters_.forget(lender);
+  publish_view();
+  finder_.interrupt();
 }
 
 void Replica::commit_aside(const std::function<void(Transaction&)>& write) {

@@ -78,6 +78,13 @@ class Replica final : public Ledger {
   /// Resizes filters where they need it. Returns true if there may be more to do.
   bool maintain();
 
+  // These three are a follower's.
+  [[nodiscard]] bool has_granted_key() const { return has_granted_key_; }
+  /// See `save_granted_key`.
+  void set_granted_key(std::uint32_t version, ByteView sealed);
+  /// Drops a lender's list and feed. The node must already count as catching up.
+  void forget(MemberId lender);
+
   /// Null for none.
   void set_witness(Witness* witness) { witness_ = witness; }
   /// Commits what `write` does to tables that are not the replica's own.
@@ -90,6 +97,7 @@ class Replica final : public Ledger {
   /// Covers every stored row, so equal hashes mean equal lists.
   [[nodiscard]] std::string content_hash() const;
   [[nodiscard]] std::uint64_t filter_bytes() const { return filters_.memory_bytes(); }
+  [[nodiscard]] double filter_fill() const { return filters_.merged().fill(); }
   [[nodiscard]] const Limits& limits() const { return options_.limits; }
   /// Why the last attempt to write failed. Empty if it did not.
   [[nodiscard]] const std::string& write_failure() const { return write_failure_; }
@@ -101,7 +109,7 @@ class Replica final : public Ledger {
   /// Commits a change to one lender's list, moving the filters and the finder's view in step with it.
   void commit(Transaction& transaction, MemberId lender, Account next, const Effects& effects);
   void check_limits(const Account& before, const Account& after) const;
-  void learn_keys();
+  void open_keys();
   /// `coming` is an account about to be committed, for which the view must be ready too.
   void publish_view(const Account* coming = nullptr);
   [[nodiscard]] MemberId self() const;
@@ -113,6 +121,7 @@ class Replica final : public Ledger {
   Options options_;
   std::shared_ptr<const Roster> roster_;
   Keyring keyring_;
+  bool has_granted_key_ = false;
   Markers markers_;
   LocalState local_;
   std::map<MemberId, Account> accounts_;

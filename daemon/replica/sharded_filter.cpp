@@ -89,6 +89,12 @@ void ShardedFilter::install(std::size_t index, Shard shard) {
   loads_[index] = {shard.marks, capacity_for(shard.marks)};
 }
 
+double ShardedFilter::fill() const {
+  Load all;
+  for (const Load& load : loads_) all = {all.marks + load.marks, all.capacity + load.capacity};
+  return static_cast<double>(all.marks) / static_cast<double>(all.capacity);
+}
+
 std::uint64_t ShardedFilter::memory_bytes() const {
   std::uint64_t bytes = 0;
   for (const auto& shard : shards_->filters_) bytes += shard->memory_bytes();

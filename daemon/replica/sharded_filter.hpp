@@ -61,6 +61,8 @@ class ShardedFilter {
   void install(std::size_t index, Shard shard);
 
   [[nodiscard]] std::uint64_t memory_bytes() const;
+  /// Its marks, over the number that it is sized for.
+  [[nodiscard]] double fill() const;
 
  private:
   struct Load {

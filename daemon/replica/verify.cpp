@@ -70,7 +70,7 @@ std::vector<FeedReport> verify_store(const Store& store, const Identity& identit
   const Roster roster = load_roster(store);
   LocalState::load(*snapshot);
   Keyring keyring;
-  keyring.learn(roster, identity);
+  learn_keys(keyring, *snapshot, roster, identity);
 
   std::vector<FeedReport> reports;
   for (const auto& [id, member] : roster.members()) {

@@ -4,11 +4,11 @@ add_executable(
   soden-sim
   chart.cpp command_line.cpp compare.cpp compare_report.cpp experiments_command.cpp experiments_report.cpp
   fuzz.cpp jobs.cpp main.cpp page.cpp run_command.cpp run_page.cpp scenario_file.cpp settings.cpp summary.cpp
-  words.cpp ${PROJECT_SOURCE_DIR}/daemon/cli/console.cpp)
+  words.cpp ${PROJECT_SOURCE_DIR}/daemon/cli/terminal.cpp)
 set_target_properties(soden-sim PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 # CLI11 is slow to compile, and runs once.
 set_source_files_properties(command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 target_compile_options(soden-sim PRIVATE -O1)
 target_compile_definitions(soden-sim PRIVATE SODEN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(soden-sim PRIVATE soden_sim_engine soden_experiments soden_api CLI11::CLI11 PkgConfig::toml)
+target_link_libraries(soden-sim PRIVATE soden_sim_engine soden_experiments soden_checks CLI11::CLI11 PkgConfig::toml)
 add_dependencies(programs soden-sim)

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "daemon/cli/console.hpp"
+#include "daemon/cli/terminal.hpp"
 #include "simulations/sim/command_line.hpp"
 #include "simulations/sim/jobs.hpp"
 #include "simulations/sim/words.hpp"

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "daemon/cli/console.hpp"
+#include "daemon/cli/terminal.hpp"
 #include "simulations/sim/chart.hpp"
 #include "simulations/sim/compare.hpp"
 #include "simulations/sim/words.hpp"

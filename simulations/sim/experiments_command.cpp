@@ -1,6 +1,6 @@
 #include <atomic>
 
-#include "daemon/cli/console.hpp"
+#include "daemon/cli/terminal.hpp"
 #include "simulations/sim/command_line.hpp"
 #include "simulations/sim/experiments_report.hpp"
 #include "simulations/sim/jobs.hpp"

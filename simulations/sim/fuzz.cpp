@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "daemon/cli/console.hpp"
+#include "daemon/cli/terminal.hpp"
 #include "simulations/sim/command_line.hpp"
 #include "simulations/sim/jobs.hpp"
 #include "simulations/sim/summary.hpp"

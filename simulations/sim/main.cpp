@@ -1,7 +1,7 @@
 #include <csignal>
 #include <iostream>
 
-#include "daemon/cli/console.hpp"
+#include "daemon/cli/terminal.hpp"
 #include "simulations/sim/command_line.hpp"
 
 namespace {

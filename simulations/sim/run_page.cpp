@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "daemon/cli/console.hpp"
+#include "daemon/cli/terminal.hpp"
 #include "simulations/sim/chart.hpp"
 #include "simulations/sim/words.hpp"
 

@@ -9,7 +9,7 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
 
-#include "daemon/cli/console.hpp"
+#include "daemon/cli/terminal.hpp"
 #include "daemon/node/config.hpp"
 #include "keys/error.hpp"
 #include "simulations/sim/words.hpp"

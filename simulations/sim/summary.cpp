@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "daemon/cli/console.hpp"
+#include "daemon/cli/terminal.hpp"
 #include "simulations/sim/words.hpp"
 
 namespace soden::sim {

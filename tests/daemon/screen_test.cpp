@@ -22,11 +22,12 @@ BOOST_AUTO_TEST_CASE(every_row_and_column_is_kept_and_formulas_stay_text) {
   BOOST_REQUIRE(lines.size() == 4U);
   BOOST_TEST(lines[0] ==
              "name,phone,cccd,verdict,lenders,listed_by,matched_on,gravest_category,first_listed,last_expiry,"
-             "same_person,disputed,stale,reason");
+             "same_person,disputed,stale,reason,decision,score,decision_reasons");
   BOOST_TEST(lines[1] ==
              "'=cmd(),0913582746,001190000123,listed,1,lender1,national_id "
-             "phone,fraud,2024-01-02,2099-01-02,true,false,,");
-  BOOST_TEST(lines[2] == "\"Le, An\",0987654321,,clear,0,,,,,,,,,");
+             "phone,fraud,2024-01-02,2099-01-02,true,false,,,deny,110,"
+             "\"this person is listed for default or fraud (lender1); an identifier is listed (lender1)\"");
+  BOOST_TEST(lines[2] == "\"Le, An\",0987654321,,clear,0,,,,,,,,,,allow,0,");
   BOOST_TEST(lines[3].starts_with("Chi,09xx,,invalid,"));
   BOOST_TEST(has(outcome.err, "3 rows: 1 listed, 1 clear, 0 unknown, 1 invalid."));
 }

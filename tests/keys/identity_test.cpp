@@ -110,7 +110,7 @@ BOOST_AUTO_TEST_CASE(a_copy_of_a_key_survives_an_editor_but_not_a_typo) {
   BOOST_CHECK_EXCEPTION(read_copy(mistyped), Error, has_code("key_damaged"));
   BOOST_CHECK_EXCEPTION(read_copy(line.substr(0, 60)), Error, has_code("key_damaged"));
   BOOST_CHECK_EXCEPTION(read_copy(""), Error, has_code("key_damaged"));
-  BOOST_CHECK_EXCEPTION(read_copy("soden-secret-key-2:00"), Error, has_code("key_format"));
+  BOOST_CHECK_EXCEPTION(read_copy("soden-secret-key-3:00"), Error, has_code("key_format"));
 }
 
 BOOST_AUTO_TEST_CASE(a_card_survives_mail_but_not_tampering) {

@@ -3,13 +3,13 @@
 
 #include <fmt/format.h>
 
-#include "daemon/cli/console.hpp"
 #include "daemon/cli/filter/change.hpp"
 #include "daemon/cli/filter/commands.hpp"
 #include "daemon/cli/filter/describe.hpp"
 #include "daemon/cli/filter/entries.hpp"
 #include "daemon/cli/filter/files.hpp"
 #include "daemon/cli/filter/values.hpp"
+#include "daemon/cli/terminal.hpp"
 #include "filter/sizing.hpp"
 
 namespace soden::filter_command {

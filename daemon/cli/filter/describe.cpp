@@ -6,10 +6,10 @@
 
 #include <fmt/format.h>
 
-#include "daemon/cli/console.hpp"
 #include "daemon/cli/filter/commands.hpp"
 #include "daemon/cli/filter/files.hpp"
 #include "daemon/cli/filter/values.hpp"
+#include "daemon/cli/terminal.hpp"
 #include "filter/estimate.hpp"
 
 namespace soden::filter_command {

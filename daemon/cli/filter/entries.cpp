@@ -7,8 +7,8 @@
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>
 
-#include "daemon/cli/console.hpp"
 #include "daemon/cli/remote.hpp"
+#include "daemon/cli/terminal.hpp"
 #include "daemon/identifiers/text.hpp"
 #include "daemon/tables/lines.hpp"
 #include "filter/file.hpp"

@@ -1,4 +1,4 @@
-#include "daemon/cli/console.hpp"
+#include "daemon/cli/terminal.hpp"
 
 #include <algorithm>
 #include <cstdio>

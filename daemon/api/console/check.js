@@ -1,0 +1,104 @@
+import { aside, badge, button, card, field, h, notice, Outcome, table } from "./dom.js";
+import { ask } from "./node.js";
+import { t, term } from "./words.js";
+
+/**
+ * @typedef {{kind: string, lender: string, category: string, listed: string, expires: string, disputed: boolean,
+ *   same_person: boolean, allowed_until?: string}} Match
+ * @typedef {{verdict: string, decision: string, score: number, reasons: string[], matches: Match[],
+ *   stale: string[]}} Answer
+ */
+
+const kinds = ["phone", "national_id", "email", "bank_account", "device"];
+
+/** @type {Record<string, import("./dom.js").Tone>} */
+const tones = { clear: "good", allow: "good", listed: "bad", deny: "bad" };
+
+/** A verdict or a decision. @param {string} word */
+export const ruling = (word) => badge(tones[word] ?? "warn", term(word));
+
+/** @param {Match} match */
+const matchRow = (match) => [
+  match.lender,
+  term(match.kind),
+  term(match.category),
+  match.listed,
+  match.expires,
+  h(
+    "span",
+    { class: "row" },
+    match.same_person && badge("faint", t("same_person")),
+    match.disputed && badge("warn", t("disputed")),
+    match.allowed_until && badge("good", t("allowed_until", match.allowed_until)),
+  ),
+];
+
+/** @param {Record<string, string>} person */
+function corrections(person) {
+  const reason = h("input", { maxlength: 300, autocomplete: "off" });
+  const outcome = new Outcome();
+  /** @type {(label: string, path: string, done: (reply: any) => string) => HTMLElement} */
+  const action = (label, path, done) =>
+    button(label, () =>
+      outcome.show(async () => [notice("good", done(await ask(path, { ...person, reason: reason.value })))]),
+    );
+  return card(
+    t("correct"),
+    field(t("reason"), reason),
+    h(
+      "div",
+      { class: "row" },
+      action(t("open_dispute"), "/v1/disputes", () => t("dispute_sent")),
+      action(t("allow_here"), "/v1/allowlist", (reply) => t("allowed_until", reply.expires)),
+    ),
+    outcome.element,
+  );
+}
+
+/** @type {(answer: Answer, person: Record<string, string>) => import("./dom.js").Child[]} */
+const drawAnswer = (answer, person) => [
+  card(
+    t("answer"),
+    h(
+      "p",
+      { class: "row headline" },
+      ruling(answer.verdict),
+      h("span", { class: "row" }, t("decision"), ruling(answer.decision)),
+      h("span", { class: "faint" }, t("score", String(answer.score))),
+    ),
+    answer.reasons.length > 0 && h("ul", {}, ...answer.reasons.map((reason) => h("li", {}, reason))),
+    answer.matches.length > 0 &&
+      table(
+        [t("lender"), t("identifier"), t("category"), t("listed_on"), t("expires"), t("remarks")],
+        answer.matches.map(matchRow),
+      ),
+    answer.stale.length > 0 && notice("warn", t("stale_lenders", answer.stale.join(", "))),
+  ),
+  answer.matches.length > 0 && corrections(person),
+];
+
+export function checkPage() {
+  const inputs = kinds.map((kind) => h("input", { name: kind, autocomplete: "off", spellcheck: "false" }));
+  const outcome = new Outcome();
+  outcome.element.append(aside(t("check_hint")));
+  /** @param {Event} event */
+  const submit = (event) => {
+    event.preventDefault();
+    const person = Object.fromEntries(
+      inputs.filter((input) => input.value.trim()).map((input) => [input.name, input.value]),
+    );
+    outcome.show(async () =>
+      Object.keys(person).length > 0
+        ? drawAnswer(await ask("/v1/check", person), person)
+        : [notice("warn", t("check_hint"))],
+    );
+  };
+  // An answer must not stay beside identifiers that it is not about.
+  const form = h(
+    "form",
+    { submit, input: () => outcome.clear() },
+    ...inputs.map((input) => field(term(input.name), input)),
+    h("button", { class: "primary" }, t("check_now")),
+  );
+  return [h("div", { class: "columns" }, card(t("applicant"), form), outcome.element)];
+}

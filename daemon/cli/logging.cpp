@@ -1,0 +1,38 @@
+#include "daemon/cli/logging.hpp"
+
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include "daemon/api/json.hpp"
+#include "daemon/identifiers/dates.hpp"
+
+namespace soden {
+namespace {
+
+class JsonFormatter final : public spdlog::formatter {
+ public:
+  void format(const spdlog::details::log_msg& message, spdlog::memory_buf_t& out) override {
+    const auto text = [](spdlog::string_view_t view) { return std::string_view{view.data(), view.size()}; };
+    out.append(dump({{"time", format_time(std::chrono::floor<Duration>(message.time))},
+                     {"level", text(spdlog::level::to_string_view(message.level))},
+                     {"message", text(message.payload)}}) +
+               '\n');
+  }
+  [[nodiscard]] std::unique_ptr<spdlog::formatter> clone() const override {
+    return std::make_unique<JsonFormatter>();
+  }
+};
+
+}  // namespace
+
+void start_logging(const std::string& level_name, bool as_json) {
+  const auto level = spdlog::level::from_str(level_name);
+  if (level == spdlog::level::off)
+    throw Error{"usage", "there is no such log level", "use debug, info, warning or error"};
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("soden"));
+  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %l %v", spdlog::pattern_time_type::utc);
+  if (as_json) spdlog::set_formatter(std::make_unique<JsonFormatter>());
+  spdlog::set_level(level);
+}
+
+}  // namespace soden

@@ -1,0 +1,62 @@
+@0x8a435e9303fdcc78;
+# Tokens, and what a lender's node and its followers store and say. Times are milliseconds since 1970.
+
+using Cxx = import "/capnp/c++.capnp";
+$Cxx.namespace("soden::schema");
+using import "/keys/signed.capnp".Head;
+
+struct Token {
+  name @0 :Text;
+  scope @1 :UInt8;
+  hash @2 :Data;
+  created @3 :Int64;
+}
+
+struct Follower {
+  name @0 :Text;
+  key @1 :Data;
+  revoked @2 :Bool;
+}
+
+# What a follower holds. It has one of these outstanding at a time, and each is answered by one Supply.
+struct Poll {
+  format @0 :UInt16;
+  rosterSize @1 :UInt32;
+  feeds @2 :List(FeedState);
+  briefing @3 :Data;  # The hash of the one that it has.
+}
+
+struct FeedState {
+  lender @0 :UInt32;
+  head @1 :Head;
+  # The rest are only in a Supply.
+  age @2 :Int64 = -1;  # Of the lender's newest heartbeat that the head bears out.
+  muted @3 :Bool;
+  restart @4 :Bool;  # The follower's copy is of another history, and must go.
+  updates @5 :List(Data);
+}
+
+struct Supply {
+  format @0 :UInt16;
+  revoked @1 :Bool;
+  caughtUp @2 :Bool;
+  silence @3 :Int64;  # Since the node last heard from another member.
+  versions @4 :List(Data);  # From the poll's rosterSize on.
+  keyVersion @5 :UInt32;
+  sealedKey @6 :Data;  # That version's data key, to the follower's key.
+  briefing @7 :Data;
+  feeds @8 :List(FeedState);
+}
+
+struct Briefing {
+  policy @0 :Text;
+  model @1 :Data;
+  tokens @2 :List(Token);
+  allowances @3 :List(Allowed);
+
+  struct Allowed {
+    mark @0 :UInt64;
+    kind @1 :UInt8;
+    expires @2 :UInt16;
+  }
+}
