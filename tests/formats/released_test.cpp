@@ -6,6 +6,7 @@
 #include "daemon/node/folder.hpp"
 #include "daemon/replica/lmdb_store.hpp"
 #include "daemon/replica/replica.hpp"
+#include "keys/key_file.hpp"
 #include "tests/support/harness.hpp"
 
 namespace soden::test {
@@ -52,6 +53,37 @@ BOOST_AUTO_TEST_CASE(a_backup_of_format_1_restores_whole) {
   Lender{parent / "node"}.must(
       {"restore", RELEASED_FOLDER "/1/backup", "--keys", RELEASED_FOLDER "/1/identity.key"});
   expect_first_node(Folder{parent / "node"});
+}
+
+BOOST_AUTO_TEST_CASE(a_lenders_own_records_and_its_follower_of_format_1_restore_whole) {
+  const TempDir parent;
+  const std::string phone = "0913582746";
+  for (const std::string name : {"desk", "follower"}) {
+    Lender node{parent / name};
+    const std::string stem = RELEASED_FOLDER "/1-desks/" + name;
+    node.must({"restore", stem + ".backup", "--keys", stem + ".key"});
+    // Its own ports may be in use here.
+    const FreePorts nobody{1};
+    const Identity leader = read_key_file(RELEASED_FOLDER "/1-desks/desk.key", KeyFileMode::any);
+    const std::string card = Card::write("lender1", nobody.address(0), leader, Folder{node.dir()}.roster());
+    write_file(node.dir() / "soden.toml",
+               name == "desk" ? "name = 'lender1'" : "name = 'f1'\nfollow = '" + card + "'");
+    node.start();
+
+    const Json answer = node.post("/v1/check", {{"phone", phone}});
+    BOOST_TEST(answer.at("matches").at(0).at("allowed_until") == "2099-01-01");
+    BOOST_TEST(node.must({"policy", "show"}).at("model").at("traits").at("all").at("unpaid") == 2);
+    BOOST_TEST(node.must({"token", "list"}).at("tokens").at(0).at("name") == "app");
+    if (name == "follower") continue;
+    node.must(
+        {"audit", "verify", "--hash", "a62346015b87fba9ca8dda3d443824a895aa1818df5a6cdfd4e4aed38488b059"});
+    const Json dossier = node.must({"audit", "show", "--phone", phone});
+    BOOST_TEST(dossier.at("allowlist").at(0).at("reason") == "recycled");
+    BOOST_TEST(dossier.at("disputes").at(0).at("reason") == "paid");
+    BOOST_TEST(dossier.at("events").at(1).at("reference") == "LOAN-1");
+    BOOST_TEST(dossier.at("watched_as").at(0) == "LOAN-1");
+    BOOST_TEST(node.must({"follower", "list"}).at("followers").at(0).at("name") == "f1");
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_card_of_format_1_is_read) {

@@ -24,7 +24,10 @@ for (const protocol of [2, 3]) {
   const phone = `091300001${protocol}`;
   const client = new IoRedis({ path, protocol, retryStrategy: () => null });
   const replies = await client.pipeline().sadd("black:list", phone).sismember("phone", phone).exec();
-  assert.deepEqual(replies, [[null, 1], [null, 1]]);
+  assert.deepEqual(replies, [
+    [null, 1],
+    [null, 1],
+  ]);
   assert.deepEqual(await client.smismember("phone", absent, phone), [0, 1]);
   assert.equal(JSON.parse(await client.call("SODEN.CHECK", "phone", phone)).verdict, "listed");
   await assert.rejects(client.sismember("phone", "0913xxx746"), /ERR/);

@@ -1,0 +1,12 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["build*/", ".cache/"] },
+  js.configs.recommended,
+  {
+    files: ["daemon/api/console/*.js", "tests/integration/console.test.mjs"],
+    languageOptions: { globals: globals.browser },
+  },
+  { files: ["**/*.mjs"], languageOptions: { globals: globals.nodeBuiltin } },
+];
