@@ -25,6 +25,7 @@ class Contest {
   void run() {
     for (unsigned lender = 1; lender <= list_count; ++lender) write_phones(file_of(lender), list_of(lender));
     race_imports();
+    prepare_newcomer();
     fill();
     catch_up();
     restart();
@@ -32,6 +33,7 @@ class Contest {
     race_pipelines();
     race_round_trips();
     race_http();
+    race_on_two_threads();
   }
 
  private:
@@ -43,6 +45,7 @@ class Contest {
 
   [[nodiscard]] People list_of(unsigned lender) const { return {(lender - 1) * rows_, rows_}; }
   [[nodiscard]] std::uint64_t listings() const { return list_count * rows_; }
+  [[nodiscard]] std::uint64_t borrowers() const { return std::max<std::uint64_t>(rows_ / 5, 1); }
   [[nodiscard]] std::string file_of(unsigned lender) const { return files_ / fmt::format("{}.csv", lender); }
   test::Lender& server() { return net_[1]; }
   std::filesystem::path our_socket() { return server().dir() / "resp.sock"; }
@@ -119,18 +122,45 @@ class Contest {
     print_figure("disk, a listing", disk, "bytes", against_target(disk, 40));
   }
 
+  test::Lender& newcomer() { return net_[list_count + 1]; }
+
+  /// Keeps two copies of the newcomer's empty store: as it is, and watching a book of which one in twenty is
+  /// listed.
+  void prepare_newcomer() {
+    std::filesystem::copy(newcomer().dir() / "store", files_ / "plain");
+    const std::string book = write_rows(
+        files_ / "book.csv", "reference,phone\n", {0, borrowers()}, [&](std::string& out, std::uint64_t n) {
+          out += fmt::format("LOAN-{},{}\n", n,
+                             phone_of(n % 20 == 0 ? n * (listings() / borrowers()) : listings() + n));
+        });
+    newcomer().start();
+    expect_count("the number watched", newcomer().must({"watch", book}, long_patience).at("watched"),
+                 borrowers());
+    newcomer().stop();
+    std::filesystem::copy(newcomer().dir() / "store", files_ / "watching");
+  }
+
   void catch_up() {
-    test::Lender& newcomer = net_[list_count + 1];
-    std::vector<double> times;
+    std::map<std::string, std::vector<double>> times;
     for (int round = 0; round < slow_rounds; ++round) {
-      std::filesystem::remove_all(newcomer.dir() / "store");
-      const Stopwatch watch;
-      newcomer.start();
-      await_agreement_with(newcomer);
-      times.push_back(watch.seconds());
-      newcomer.stop();
+      for (const std::string start : {"plain", "watching"}) {
+        std::filesystem::remove_all(newcomer().dir() / "store");
+        std::filesystem::copy(files_ / start, newcomer().dir() / "store");
+        ::sync();
+        const Stopwatch watch;
+        newcomer().start();
+        await_agreement_with(newcomer());
+        times[start].push_back(watch.seconds());
+        expect_count("the number of events", newcomer().must({"events"}).at("events").size(),
+                     start == "plain" ? 0 : (borrowers() + 19) / 20);
+        newcomer().stop();
+      }
     }
-    print_figure("a newcomer catches up", median(times), "s", against_target(median(times), 20));
+    const double plain = median(times["plain"]);
+    const double watching = median(times["watching"]);
+    print_figure("a newcomer catches up", plain, "s", against_target(plain, 20));
+    print_figure(fmt::format("the same, watching {} borrowers", borrowers()), watching, "s");
+    print_figure("the second over the first", watching / plain, "x", against_target(watching / plain, 1.2));
   }
 
   void restart() {
@@ -221,6 +251,17 @@ class Contest {
         race({{"soden", server().socket(), Dialect::http_batch}}, 1'000'000, 1000, 1)["soden"];
     print_figure("people, in batches of 1000 on one connection", people, "/s",
                  people >= 1e6 ? "target at least 1000000: met" : "target at least 1000000: MISSED");
+  }
+
+  void race_on_two_threads() {
+    print_heading("Pipelined checks, two serving threads");
+    server().stop();
+    const auto config = server().dir() / "soden.toml";
+    test::write_file(config, "threads = 2\n" + test::read_file(config));
+    server().start();
+    auto rates = race({rivals_.front(), rivals_.back()}, 1'000'000, 1000, 4);
+    print_figure("soden", rates["soden"], "/s");
+    print_figure("over the Redis set", rates["soden"] / rates["Redis set"], "x");
   }
 
   std::uint64_t rows_;
