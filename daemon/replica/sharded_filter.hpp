@@ -23,7 +23,8 @@ class ShardedFilter {
   class Shards {
    public:
     [[nodiscard]] bool may_contain(Mark mark) const { return of(mark).may_contain(within(mark)); }
-    void prefetch(Mark mark) const { of(mark).prefetch(within(mark)); }
+    /// Unless it is inlined at once, g++ finds that it has no effect, and drops the call.
+    [[gnu::always_inline]] void prefetch(Mark mark) const { of(mark).prefetch(within(mark)); }
 
    private:
     friend class ShardedFilter;
