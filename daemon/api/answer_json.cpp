@@ -1,5 +1,7 @@
 #include "daemon/api/answer_json.hpp"
 
+#include <algorithm>
+
 #include <fmt/compile.h>
 
 #include "daemon/api/json.hpp"
@@ -38,9 +40,16 @@ void AnswerWriter::append_ruling(std::string& out, const Matches& matches) const
   out.append(R"("decision":")").append(name_of(ruling.decision)).append(R"(","score":)");
   out += ruling.score == 0 ? "0" : fmt::format(FMT_COMPILE("{}"), ruling.score);
   out += R"(,"reasons":[)";
-  for (const std::string& reason : ruling.reasons) out.append(out.back() == '[' ? "" : ",") += dump(reason);
+  for (const std::string& reason : ruling.reasons) {
+    if (out.back() != '[') out += ',';
+    // The library's writer takes longer to set up than a whole check does, and few reasons need it.
+    const bool needs_escaping =
+        std::ranges::any_of(reason, [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; });
+    needs_escaping ? out += dump(reason) : out.append(1, '"').append(reason) += '"';
+  }
   out += "],";
-  if (const auto risk = risk_of(answers_, matches)) out += fmt::format(FMT_COMPILE(R"("risk":{},)"), *risk);
+  if (const auto risk = matches.empty() ? std::nullopt : risk_of(answers_, matches))
+    out += fmt::format(FMT_COMPILE(R"("risk":{},)"), *risk);
 }
 
 void AnswerWriter::append(std::string& out, std::size_t person) const {

@@ -2,10 +2,11 @@ add_library(soden_child STATIC child.cpp)
 target_link_libraries(soden_child PUBLIC soden_keys)
 
 find_package(CLI11 REQUIRED)
-# The files that declare commands. CLI11 is slow to compile, and runs once.
+# The files that declare commands. CLI11 is slow to compile, and runs once. Not -O0, though: the linker keeps the first
+# copy of each inline function, std::string's among them, and every check would run unoptimised ones.
 add_library(soden_syntax OBJECT access_syntax.cpp arguments.cpp decision_syntax.cpp manual.cpp)
 target_compile_definitions(soden_syntax PRIVATE SODEN_VERSION="${PROJECT_VERSION}")
-target_compile_options(soden_syntax PRIVATE -O0)
+target_compile_options(soden_syntax PRIVATE -O1)
 target_link_libraries(soden_syntax PRIVATE CLI11::CLI11)
 
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)

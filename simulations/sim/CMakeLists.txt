@@ -7,7 +7,7 @@ add_executable(
   words.cpp ${PROJECT_SOURCE_DIR}/daemon/cli/terminal.cpp)
 set_target_properties(soden-sim PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 # CLI11 is slow to compile, and runs once.
-set_source_files_properties(command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
+set_source_files_properties(command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O1)
 target_compile_options(soden-sim PRIVATE -O1)
 target_compile_definitions(soden-sim PRIVATE SODEN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(soden-sim PRIVATE soden_sim_engine soden_experiments soden_checks CLI11::CLI11 PkgConfig::toml)
