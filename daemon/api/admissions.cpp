@@ -72,15 +72,17 @@ void remove_follower(Node& node, const Call& call) {
 }
 
 void open_console(Doors& doors, const Call& call) {
+  // A session would outlive the token that asked for it.
+  if (!call->grant().is_local)
+    throw Error{"forbidden", "a link to the console is given only on the Unix socket",
+                "run `soden console` on the node's machine"};
   Json request = parse_object(call->body());
   const std::uint64_t port = take_count(request, "port").value_or(0);
   if (port > 65535) refuse_request("there is no such port", "use 1 to 65535");
   refuse_other_keys(request, "port");
   call->on(Lane::short_calls, [&doors, call, port] {
     const std::string link = doors.open_console(static_cast<unsigned>(port), call->grant());
-    doors.node().at_desks([&](Desks desks) {
-      desks.recorder.record_later({call->grant().actor, "console"});
-    });
+    doors.node().at_desks([&](Desks desks) { desks.recorder.record({call->grant().actor, "console"}); });
     call->reply(reply_of({{"url", link}}));
   });
 }

@@ -109,7 +109,7 @@ void export_audit(Node& node, const Call& call) {
 
 void verify_audit(Node& node, const Call& call) {
   Json request = parse_object(call->body());
-  const std::string noted = take_text(request, "hash").value_or("");
+  const auto noted = take_text(request, "hash");
   refuse_other_keys(request, "hash");
   read_audit(node, call, [noted](Snapshot& store, const risk::Vault& vault) {
     const risk::audit::Head head = risk::audit::verify(store, vault, noted);
@@ -129,7 +129,7 @@ void tell_dossier(Node& node, const Call& call) {
         "access_request",
         {},
         {{"shown", marks_of(risk::subjects_of(person, node.replica().finder().view()->markers))}}};
-    node.at_desks([&](Desks desks) { desks.recorder.record_later(deed); });
+    node.at_desks([&](Desks desks) { desks.recorder.record(deed); });
     return reply;
   });
 }

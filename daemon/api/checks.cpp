@@ -55,7 +55,7 @@ Reply reply_with(const Answers& answers, bool batch, std::span<const std::string
   const AnswerWriter writer{answers};
   const std::size_t count = std::max(errors.size(), answers.matches.size());
   Reply reply;
-  reply.body.reserve(count * (100 + 20 * answers.standing->lenders.size()));
+  reply.body.reserve(count * (160 + 20 * answers.standing->lenders.size()));
   if (batch) reply.body += R"({"answers":[)";
   for (std::size_t i = 0, person = 0; i < count; ++i) {
     if (i > 0) reply.body += ',';

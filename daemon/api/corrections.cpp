@@ -34,6 +34,12 @@ std::string checked_remark(std::string_view text, std::string_view name, const P
         fmt::format("the {} repeats one of the identifiers, which a node must not store or send", name),
         "leave the number out");
   }
+  if (seems_to_name_someone(text)) {
+    refuse_request(fmt::format("the {} has what looks like a phone number, an ID or an email address, which "
+                               "a node must not store or send",
+                               name),
+                   "leave it out, or give only its last digits");
+  }
   return std::string{text};
 }
 
@@ -73,7 +79,7 @@ Json json_of(const risk::Allowance& allowance) {
   return {{"id", fmt::format("{:016x}", allowance.subject.mark)},
           {"kind", name_of(allowance.subject.kind)},
           {"reason", allowance.reason},
-          {"since", format_time(allowance.since)},
+          {"since", allowance.since == WallTime{} ? Json{} : Json(format_time(allowance.since))},
           {"expires", format_day(allowance.expires)},
           {"expired", allowance.expires < day_of(SystemTime{}.wall())},
           {"by", allowance.actor}};
@@ -88,6 +94,7 @@ Json json_of(const Dispute& dispute) {
           {"lender", dispute.peer_name},
           {"state", name_of(dispute.state)},
           {"kinds", kinds},
+          {"listings", dispute.listings},
           {"reason", dispute.reason},
           {"reply", dispute.reply},
           {"opened", format_time(dispute.opened)},
@@ -154,11 +161,13 @@ void close_dispute(Node& node, Dispute::State outcome, const Call& call) {
   Json request = parse_object(call->body());
   const std::string id = take_required_text(request, "id");
   const std::string reply = checked_remark(take_text(request, "reply").value_or(""), "reply", {});
-  refuse_other_keys(request, "id and reply");
-  call->on(Lane::short_calls, [&node, call, outcome, id, reply] {
+  const bool confirmed = take_flag(request, "yes");
+  refuse_other_keys(request, "id, reply or yes");
+  call->on(Lane::short_calls, [&node, call, outcome, id, reply, confirmed] {
     Dispute closed;
-    node.at_desks(
-        [&](Desks desks) { closed = desks.disputes().close(id, outcome, reply, call->grant().actor); });
+    node.at_desks([&](Desks desks) {
+      closed = desks.disputes().close(id, outcome, reply, confirmed, call->grant().actor);
+    });
     Json result = json_of(closed);
     result["clock"] = json_of(node.standing()->clock());
     call->reply(reply_of(result));

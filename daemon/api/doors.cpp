@@ -31,6 +31,27 @@ FileDescriptor local_socket(const std::filesystem::path& path, std::optional<gid
   return socket;
 }
 
+std::vector<std::string> changes_needing_restart(const Settings& running, const Settings& fresh) {
+  std::vector<std::string> warnings;
+  const auto compare = [&](std::string_view key, auto value_of) {
+    if (std::invoke(value_of, running) != std::invoke(value_of, fresh))
+      warnings.push_back(fmt::format("{} has changed in soden.toml, which takes a restart", key));
+  };
+  compare("`listen`", &Settings::listen);
+  compare("`advertise`", &Settings::advertise);
+  compare("`threads`", &Settings::threads);
+  compare("`socket_group`", &Settings::socket_group);
+  compare("`socket_group_scope`", &Settings::socket_group_scope);
+  compare("a Redis alias", &Settings::redis_aliases);
+  compare("`mode`", [](const Settings& s) { return s.freshness.mode; });
+  compare("`epsilon`", [](const Settings& s) { return s.freshness.epsilon; });
+  compare("[limits]",
+          [](const Settings& s) { return std::tie(s.limits.listings, s.limits.updates_per_second); });
+  compare("[tcp]",
+          [](const Settings& s) { return std::tie(s.tcp.http, s.tcp.redis, s.tcp.certificate, s.tcp.key); });
+  return warnings;
+}
+
 }  // namespace
 
 Sockets::Sockets(const Folder& folder, const Settings& settings) : home{folder} {
@@ -80,12 +101,15 @@ void Doors::wind_down() {
   if (console_) console_->wind_down();
 }
 
-void Doors::reload(const risk::Actor& actor) {
+std::vector<std::string> Doors::reload(const risk::Actor& actor) {
   const std::lock_guard turn{reloading_};
   const Settings fresh = folder_.settings();
   if (certificate_) certificate_->reload();
   node_.at_desks([&](Desks desks) { desks.desk.reload(fresh, actor); });
   spdlog::info("reloaded; the policy is {}", node_.guidance()->policy.id());
+  std::vector<std::string> warnings = changes_needing_restart(node_.settings(), fresh);
+  for (const std::string& warning : warnings) spdlog::warn("{}", warning);
+  return warnings;
 }
 
 std::optional<Grant> Doors::grant_of_token(std::string_view secret) const {

@@ -43,8 +43,8 @@ class Doors {
   [[nodiscard]] Node& node() const { return node_; }
 
   /// Reads soden.toml and the certificate again, and takes what needs no restart. Throws Error, and the old
-  /// policy stays, if either is bad.
-  void reload(const risk::Actor& actor);
+  /// policy stays, if either is bad. Returns a warning for each change that waits for a restart.
+  std::vector<std::string> reload(const risk::Actor& actor);
 
   /// Serves the console on loopback from now on, and returns a link that signs in once. Port 0 is the one
   /// that it has, or any that is free.

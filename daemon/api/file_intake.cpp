@@ -40,9 +40,9 @@ IntakeOptions take_intake_options(const Query& query, Content content, Json& res
   return options;
 }
 
-void on_upload_lane(Node& node, const Call& call, Exchange::Step step) {
-  when_writable(node, call, [call, step = std::move(step)] {
-    call->on(Lane::uploads, [call, step] {
+void on_upload_lane(Node& node, const Call& call, Exchange::Step step, Lane lane) {
+  when_writable(node, call, [call, lane, step = std::move(step)] {
+    call->on(lane, [call, step] {
       try {
         step();
       } catch (...) {

@@ -28,7 +28,7 @@ struct IntakeOptions {
 [[nodiscard]] IntakeOptions take_intake_options(const Query& query, Content content, Json& rest);
 
 /// Runs `step` on a thread that may block, once the node can mark identifiers or has had its time to.
-void on_upload_lane(Node& node, const Call& call, Exchange::Step step);
+void on_upload_lane(Node& node, const Call& call, Exchange::Step step, Lane lane = Lane::uploads);
 
 /// Throws Error `too_large` for a file with more than `most` of `what`.
 void require_at_most(std::size_t count, std::size_t most, std::string_view what);

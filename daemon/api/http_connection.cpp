@@ -286,7 +286,9 @@ HttpConnection::Task<std::string_view> HttpConnection::read_some(Parser& parser,
   auto& body = parser.get().body();
   body.data = piece_.data();
   body.size = piece_.size();
-  deadline_ = Clock::now() + patience;
+  // With no token, a client stays among the first to make way.
+  idle_ = grant_.scope == Scope::none;
+  deadline_ = Clock::now() + (idle_ ? max_stranger_idle : patience);
   error_code failure;
   co_await http::async_read_some(stream_, input_, parser, noting(failure));
   reading_upload_ = false;
@@ -294,6 +296,11 @@ HttpConnection::Task<std::string_view> HttpConnection::read_some(Parser& parser,
   if (failure && failure != http::error::need_buffer && !woken) {
     throw Error{"bad_request", fmt::format("the body did not arrive whole: {}", failure.message()),
                 "nothing was changed, so send it again"};
+  }
+  // A body can take long enough for its token to be revoked.
+  if (grant_.scope != Scope::none) {
+    authenticate(parser);
+    require(Scope::check);
   }
   co_return std::string_view{piece_.data(), piece_.size() - body.size};
 }

@@ -26,8 +26,8 @@ struct HttpService {
   std::atomic<bool> winding_down = false;
 
   /// By Lane.
-  std::array<asio::thread_pool, 4> lanes{asio::thread_pool{2}, asio::thread_pool{2}, asio::thread_pool{4},
-                                         asio::thread_pool{4}};
+  std::array<asio::thread_pool, 5> lanes{asio::thread_pool{2}, asio::thread_pool{2}, asio::thread_pool{4},
+                                         asio::thread_pool{4}, asio::thread_pool{2}};
 };
 
 class HttpConnection final : public ServedConnection, public std::enable_shared_from_this<HttpConnection> {

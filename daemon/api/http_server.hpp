@@ -18,7 +18,7 @@ inline constexpr std::chrono::minutes max_idle{10};
 inline constexpr std::chrono::seconds max_stall{30};
 
 /// Threads for work that would hold up checks. Work waits only behind its own kind.
-enum class Lane { batches, short_calls, long_calls, uploads };
+enum class Lane { batches, short_calls, long_calls, uploads, screenings };
 
 /// One request, which must be answered once. Any thread may use it.
 class Exchange {

@@ -23,9 +23,11 @@ Json json_of(const risk::Model& model) {
   return {{"trained", format_time(model.trained())}, {"traits", std::move(traits)}};
 }
 
-Json describe_policy(Node& node) {
+Json describe_policy(Node& node, std::vector<std::string> warnings = {}) {
   const auto guidance = node.guidance();
-  std::vector<std::string> warnings;
+  if (const risk::Threshold& review = guidance->policy.review; review.of.empty() && !review.score)
+    warnings.emplace_back(
+        "the policy has no `review`, so it allows every listed person whom it does not deny");
   node.at_desks([&](Desks desks) { desks.desk.warn(warnings); });
   return {{"id", guidance->policy.id()},
           {"text", guidance->policy.text},
@@ -92,8 +94,7 @@ void tell_policy(Node& node, const Call& call) {
 void reload_policy(Doors& doors, const Call& call) {
   refuse_other_keys(parse_object(call->body()), "an empty body, since the policy is read from soden.toml");
   call->on(Lane::short_calls, [&doors, call] {
-    doors.reload(call->grant().actor);
-    call->reply(reply_of(describe_policy(doors.node())));
+    call->reply(reply_of(describe_policy(doors.node(), doors.reload(call->grant().actor))));
   });
 }
 

@@ -33,7 +33,7 @@ ServedConnection::ServedConnection(Socket socket, const Listener& listener)
       ::getsockopt(stream_.socket().native_handle(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
     return;
   grant_ = {fmt::format("uid={} pid={}", peer.uid, peer.pid),
-            peer.uid == 0 || peer.uid == ::geteuid() ? Scope::admin : listener.group_scope};
+            peer.uid == 0 || peer.uid == ::geteuid() ? Scope::admin : listener.group_scope, true};
 }
 
 void ServedConnection::begin(std::function<void()> on_end) {

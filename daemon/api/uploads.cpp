@@ -80,7 +80,7 @@ void screen_file(Node& node, const Call& call) {
   IntakeOptions options = take_intake_options(call->query(), Content::people, rest);
   refuse_other_keys(rest, "the options in docs/http.md");
   options.skip_invalid = options.keep_sample = true;
-  on_upload_lane(node, call, [&node, call, options] {
+  const auto screen = [&node, call, options] {
     (void)node.guidance()->vault();
     FileIntake intake{node, call, options};
     std::string csv;
@@ -108,7 +108,9 @@ void screen_file(Node& node, const Call& call) {
       report["sample"][row].update(first_answers[row]);
     report["csv"] = std::move(csv);
     call->reply(reply_of(report));
-  });
+  };
+  // Any token may screen, and must not be able to hold up an import.
+  on_upload_lane(node, call, screen, Lane::screenings);
 }
 
 }  // namespace soden

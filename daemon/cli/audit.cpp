@@ -14,7 +14,8 @@ namespace {
 Json verify_export(const Arguments& arguments) {
   /// Above the longest record, which is that of a whole book of borrowers.
   constexpr std::size_t max_line_bytes = 256 << 20;
-  risk::audit::Verifier verifier{with_forwarded(Json::object(), arguments).value("hash", "")};
+  Json options = with_forwarded(Json::object(), arguments);
+  risk::audit::Verifier verifier{take_text(options, "hash")};
   InputFile file{arguments.file};
   std::string line;
   const auto finish_line = [&] {

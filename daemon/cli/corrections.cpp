@@ -9,8 +9,8 @@ namespace soden::command {
 namespace {
 
 int close_dispute(const Arguments& arguments, const std::string& verb) {
-  const Json closed =
-      Remote{arguments}.post("/v1/disputes/" + verb, with_forwarded({{"id", arguments.subject}}, arguments));
+  const Json closed = Remote{arguments}.post(
+      "/v1/disputes/" + verb, with_forwarded({{"id", arguments.subject}, {"yes", arguments.yes}}, arguments));
   print_result(arguments, closed,
                fmt::format("Dispute {} is closed as {}. {} will be told.", text_at(closed, "id"),
                            text_at(closed, "state"), text_at(closed, "lender")));

@@ -143,7 +143,7 @@ class Doctor {
       }
     }
     if (skewed.empty())
-      return compared == 0 ? "there is no linked node to compare it with"
+      return compared == 0 ? "no linked node has told its time"
                            : "it agrees with " + counted(compared, "linked node");
     fault("this machine's clock is " + joined(skewed),
           2 * skewed.size() > compared ? "run NTP here, as with `timedatectl set-ntp true`"

@@ -152,7 +152,7 @@ int member_list(const Arguments& arguments) {
   for (const Json& member : roster.at("members")) {
     const std::string& address = text_at(member, "address");
     rows.push_back({text_at(member, "name"), text_at(member, "fingerprint"),
-                    address.empty() ? "dials out" : address, flag_at(member, "self") ? "this node" : ""});
+                    address.empty() ? "none known" : address, flag_at(member, "self") ? "this node" : ""});
   }
   std::string text = rows.size() > 1 ? tabulated(rows) : "This node has not been admitted yet.\n";
   for (const Json& proposal : roster.at("proposals")) {

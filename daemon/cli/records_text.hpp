@@ -26,7 +26,8 @@ inline std::string matches_in_words(const Json& matches) {
 inline std::string allowances_in_words(const Json& allowances) {
   Rows rows{{"ID", "KIND", "SINCE", "UNTIL", "BY", "REASON"}};
   for (const Json& one : allowances) {
-    rows.push_back({text_at(one, "id"), text_at(one, "kind"), text_at(one, "since").substr(0, 10),
+    rows.push_back({text_at(one, "id"), text_at(one, "kind"),
+                    one.at("since").is_null() ? "" : text_at(one, "since").substr(0, 10),
                     text_at(one, "expires") + (flag_at(one, "expired") ? " (expired)" : ""),
                     text_at(one, "by"), text_at(one, "reason")});
   }
@@ -37,6 +38,8 @@ inline std::string disputes_in_words(const Json& disputes) {
   Rows rows{{"ID", "LENDER", "STATE", "AGE", "ABOUT", "REASON"}};
   for (const Json& one : disputes) {
     std::string about = joined(one.at("kinds"));
+    if (count_at(one, "listings") > one.at("kinds").size())
+      about += " (" + counted(count_at(one, "listings"), "listing") + ")";
     if (one.contains("lines"))
       about += one["lines"].empty() ? ", not in the file" : ", line " + joined(one["lines"]);
     const std::string& reply = text_at(one, "reply");

@@ -14,15 +14,6 @@ constexpr Reading placeholder{"is a placeholder"};
 constexpr Reading several{"holds more than one value"};
 constexpr Reading too_long{"is too long"};
 
-/// As "8.49E+10", "8,49e10" or "8E+10".
-bool is_scientific(std::string_view text) {
-  if (text.size() < 4 || !is_digit(text[0]) || !contains(".,Ee", text[1])) return false;
-  const std::size_t e = text.find_first_of("Ee");
-  if (e == npos || (e > 1 && !all_digits(text.substr(2, e - 2)))) return false;
-  const std::string_view exponent = text.substr(e + 1);
-  return exponent.starts_with('+') ? all_digits(exponent.substr(1)) : e > 1 && all_digits(exponent);
-}
-
 /// As "913,582,746", for the mark ','.
 bool is_in_thousands(std::string_view text, char mark) {
   if (text.size() < 5 || text.size() % 4 == 0) return false;
@@ -101,6 +92,14 @@ std::size_t end_of_bank_code(std::string_view text, bool vietnam) {
 }
 
 }  // namespace
+
+bool is_scientific(std::string_view text) {
+  if (text.size() < 4 || !is_digit(text[0]) || !contains(".,Ee", text[1])) return false;
+  const std::size_t e = text.find_first_of("Ee");
+  if (e == npos || (e > 1 && !all_digits(text.substr(2, e - 2)))) return false;
+  const std::string_view exponent = text.substr(e + 1);
+  return exponent.starts_with('+') ? all_digits(exponent.substr(1)) : e > 1 && all_digits(exponent);
+}
 
 Reading Compact::read(std::string_view text, Allow allow) {
   if (is_scientific(text)) return scientific;

@@ -12,6 +12,9 @@ namespace soden::forms {
 
 constexpr bool is_vietnam(std::string_view region) { return region == "VN"; }
 
+/// As "8.49E+10", "8,49e10" or "8E+10".
+[[nodiscard]] bool is_scientific(std::string_view text);
+
 /// A number with its grouping taken out and its letters in upper case.
 class Compact {
  public:

@@ -1,7 +1,9 @@
 #include "daemon/identifiers/remarks.hpp"
 
 #include <algorithm>
+#include <regex>
 
+#include "daemon/identifiers/forms.hpp"
 #include "daemon/identifiers/text.hpp"
 
 namespace soden {
@@ -34,8 +36,15 @@ bool mentions(std::string_view text, const Person& person) {
   });
 }
 
+bool seems_to_name_someone(std::string_view text) {
+  static const std::regex shapes{R"(\d{9}|(^|[^\d.,/-])(0|\+ ?\d)([ .()-]{0,2}\d){9}|\w@\w[\w-]*\.\w)"};
+  return std::regex_search(text.begin(), text.end(), shapes);
+}
+
 std::string_view refusal_of_reference(std::string_view reference, const Person& person) {
-  if (reference.empty()) return "is missing";
+  if (reference.empty() || is_placeholder(reference)) return "is missing";
+  if (forms::is_scientific(reference) && contains(reference, '+'))
+    return "is in scientific notation, so a spreadsheet has dropped its digits";
   if (reference.size() > max_reference_bytes) return "is over 128 bytes";
   if (std::ranges::any_of(reference, [](unsigned char c) { return c < ' '; }))
     return "has a line break or control character";

@@ -27,6 +27,8 @@ inline std::optional<Scope> scope_named(std::string_view name) {
 struct Grant {
   std::string actor;
   Scope scope = Scope::none;
+  /// It comes from a Unix socket, and not from a secret that could be revoked.
+  bool is_local = false;
 };
 
 }  // namespace soden

@@ -85,6 +85,14 @@ risk::Subjects DisputeDesk::listed_by(MemberId lender, const Person& person) con
   return {listed.begin(), listed.end()};
 }
 
+std::size_t DisputeDesk::count_listed(MemberId lender, const risk::Subjects& subjects) const {
+  const auto store = core_.replica().store().read();
+  return std::ranges::count_if(subjects, [&](const risk::Subject& subject) {
+    return live_listing(*store, table::listings(lender), subject.mark, day_of(context().time.wall()))
+        .has_value();
+  });
+}
+
 std::vector<Dispute> DisputeDesk::open(const Person& person, const std::string& lender,
                                        const std::string& reason, const risk::Actor& actor) {
   require_standing();
@@ -99,14 +107,15 @@ std::vector<Dispute> DisputeDesk::open(const Person& person, const std::string& 
       disputes(), [](const auto& entry) { return entry.second.is_open() && !entry.second.incoming; });
   for (const auto& [id, member] : context().roster().members()) {
     if (id == context().self || (only != 0 && id != only)) continue;
-    const Dispute fresh{.id = context().random.next(),
-                        .opened = now,
-                        .subjects = listed_by(id, person),
-                        .reason = reason,
-                        .peer = id,
-                        .peer_name = member.name,
-                        .received = now};
+    Dispute fresh{.id = context().random.next(),
+                  .opened = now,
+                  .subjects = listed_by(id, person),
+                  .reason = reason,
+                  .peer = id,
+                  .peer_name = member.name,
+                  .received = now};
     if (fresh.subjects.empty()) continue;
+    fresh.listings = count_listed(id, fresh.subjects);
     const auto same = std::ranges::find_if(disputes(), [&](const auto& entry) {
       return entry.second.is_open() && !entry.second.incoming && entry.second.peer == fresh.peer &&
              entry.second.subjects == fresh.subjects;
@@ -144,7 +153,7 @@ Dispute DisputeDesk::named(const std::string& id) {
 }
 
 Dispute DisputeDesk::close(const std::string& id, Dispute::State outcome, const std::string& reply,
-                           const risk::Actor& actor) {
+                           bool confirmed, const risk::Actor& actor) {
   require_standing();
   Dispute dispute = named(id);
   if (dispute.incoming == (outcome == Dispute::State::cancelled)) {
@@ -158,6 +167,15 @@ Dispute DisputeDesk::close(const std::string& id, Dispute::State outcome, const 
     throw Error{"dispute_closed", fmt::format("that dispute is closed, as {}", name_of(dispute.state)),
                 "see `soden dispute list --all`"};
   }
+  // Marks do not show whose they are, so one dispute could be made to carry several people's.
+  std::set<Kind> kinds;
+  for (const risk::Subject& subject : dispute.subjects) kinds.insert(subject.kind);
+  const std::size_t listings = count_listed(context().self, dispute.subjects);
+  if (outcome == Dispute::State::withdrawn && listings > kinds.size() && !confirmed) {
+    throw Error{"confirmation_required",
+                fmt::format("that dispute covers {} listings, which may not all be one person's", listings),
+                "see whose they are with `soden dispute list --file`, and then pass --yes"};
+  }
   dispute.state = outcome;
   dispute.reply = reply;
   settle(dispute, actor);
@@ -168,7 +186,7 @@ Dispute DisputeDesk::close(const std::string& id, Dispute::State outcome, const 
 void DisputeDesk::read_letter(const Member& author, const risk::Letter& letter) {
   const risk::Actor actor = "lender=" + author.name;
   const WallTime now = context().time.wall();
-  std::size_t lately = 0;
+  std::size_t lately = reopened_today_[author.id];
   for (auto [id, dispute] : risk::Disputes{disputes()}) {
     if (dispute.peer != author.id) continue;
     if (dispute.incoming && dispute.received > now - 24h) ++lately;
@@ -190,6 +208,7 @@ void DisputeDesk::read_letter(const Member& author, const risk::Letter& letter) 
     const bool is_back = known != disputes().end() && known->second.incoming &&
                          known->second.peer == author.id && known->second.state == Dispute::State::cancelled;
     if ((known != disputes().end() && !is_back) || lately++ >= max_received_a_day) continue;
+    if (is_back) ++reopened_today_[author.id];
     // An edit may name a mark only once.
     std::map<Mark, Kind> distinct;
     for (const auto& [mark, kind] : request.subjects) distinct.emplace(mark, kind);
@@ -201,6 +220,7 @@ void DisputeDesk::read_letter(const Member& author, const risk::Letter& letter) 
                     .peer_name = author.name,
                     .received = now};
     for (const auto& [mark, kind] : distinct) dispute.subjects.push_back({mark, kind});
+    dispute.listings = count_listed(context().self, dispute.subjects);
     settle(std::move(dispute), actor);
   }
 }
@@ -226,32 +246,64 @@ void DisputeDesk::review_listings() {
           if (listing && !listing->disputed) unmarked.insert(mark);
         }
       }
-      if (!stands)
-        over.emplace_back(dispute).state = withdrawn ? Dispute::State::withdrawn : Dispute::State::lapsed;
+      if (stands) continue;
+      Dispute& closed = over.emplace_back(dispute);
+      closed.state = withdrawn ? Dispute::State::withdrawn : Dispute::State::lapsed;
+      // Nothing ties an old mark to the new one of the same identifier.
+      if (!withdrawn && dispute.incoming && context().roster().markings().size() > 1)
+        closed.reply = "The listings may have moved to a new mark key. Check, and dispute them again.";
     }
   }
   for (const Dispute& dispute : over) settle(dispute, "node");
-  if (unmarked.empty()) return;
+  set_disputed(unmarked, true);
+}
+
+/// A restored node takes its listings back from its peers, marks and all, but not the disputes behind them.
+void DisputeDesk::sweep_some() {
+  constexpr std::size_t rows_per_sweep = 1 << 18;
+  std::set<Mark> stray;
+  std::optional<Mark> next;
+  std::size_t rows = 0;
+  core_.replica().store().read()->scan(table::listings(context().self), *sweep_from_, last_mark,
+                                       [&](Mark mark, ByteView row) {
+                                         if (rows++ == rows_per_sweep) next = mark;
+                                         if (!next && Listing::from_row(row).disputed) stray.insert(mark);
+                                         return !next;
+                                       });
+  for (const auto& [id, dispute] : disputes()) {
+    for (const risk::Subject& subject : dispute.subjects) {
+      if (dispute.incoming && dispute.is_open()) stray.erase(subject.mark);
+    }
+  }
+  set_disputed(stray, false);
+  sweep_from_ = next;
+}
+
+void DisputeDesk::set_disputed(const std::set<Mark>& marks, bool disputed) {
+  if (marks.empty()) return;
   recorder_.attribute({{"node", "dispute_listing"}}, [&] {
     core_.edit([&](Editor& editor) {
-      for (const Mark mark : unmarked) editor.set_disputed(mark, true);
+      for (const Mark mark : marks) editor.set_disputed(mark, disputed);
     });
   });
 }
 
 void DisputeDesk::post_letters() {
   std::map<MemberId, risk::Letter> letters;
-  std::size_t answers = 0;
+  // Each answer with its place among those to its lender, so that the lenders take turns if not all fit.
+  std::multimap<std::size_t, const Dispute*> owed;
+  std::map<MemberId, std::size_t> places;
   for (const auto& [id, dispute] : disputes()) {
     if (context().roster().find(dispute.peer) == nullptr) continue;
     const std::vector<std::uint64_t>& asked = read_[dispute.peer].requests;
-    if (!dispute.incoming && dispute.is_open()) {
-      letters[dispute.peer].requests.push_back(dispute);
-    } else if (dispute.incoming && !dispute.is_open() && std::ranges::find(asked, id) != asked.end() &&
-               answers++ < Dispute::max_open) {
-      // The rest fit once these have been read.
-      letters[dispute.peer].answers.push_back({.id = id, .state = dispute.state, .reply = dispute.reply});
-    }
+    if (!dispute.incoming && dispute.is_open()) letters[dispute.peer].requests.push_back(dispute);
+    if (dispute.incoming && !dispute.is_open() && std::ranges::find(asked, id) != asked.end())
+      owed.emplace(places[dispute.peer]++, &dispute);
+  }
+  while (owed.size() > Dispute::max_open) owed.erase(std::prev(owed.end()));
+  for (const auto& [place, dispute] : owed) {
+    letters[dispute->peer].answers.push_back(
+        {.id = dispute->id, .state = dispute->state, .reply = dispute->reply});
   }
   std::map<PublicKey, risk::Letter> by_key;
   for (const auto& [member, letter] : letters) by_key[context().roster().find(member)->key()] = letter;
@@ -270,9 +322,13 @@ void DisputeDesk::tend() {
   if (!can_act() || core_.gossip().presence().is_cloned(context().self)) return;
   const Day today = day_of(context().time.wall());
   const bool is_new_day = today != std::get<Day>(reviewed_);
+  if (is_new_day) reopened_today_.clear();
+  if (is_new_day || !core_.gossip().feeds().own_heads_elsewhere().empty()) sweep_from_ = 0;
   bool has_news = false;
+  bool anyone_has_written = false;
   for (const auto& [id, member] : context().roster().members()) {
     const Note* note = core_.gossip().board().find({id, Topic::post});
+    anyone_has_written |= note != nullptr;
     if (note == nullptr || (note->version == read_[id].version && !is_new_day)) continue;
     Read read{note->version};
     const auto letter = note->content.empty()
@@ -294,6 +350,7 @@ void DisputeDesk::tend() {
     reviewed_ = state();
   }
   if (must_post_) post_letters();
+  if (sweep_from_ && anyone_has_written && !core_.gossip().board().awaits_any(Topic::post)) sweep_some();
 }
 
 }  // namespace soden

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "daemon/node/recorder.hpp"
 #include "daemon/risk/letters.hpp"
@@ -30,9 +31,9 @@ class DisputeDesk {
   std::vector<risk::Dispute> open(const Person& person, const std::string& lender, const std::string& reason,
                                   const risk::Actor& actor);
   /// `outcome` is `upheld` or `withdrawn` for a dispute against this lender, and `cancelled` for its own.
-  /// `id` may be cut short.
+  /// `id` may be cut short. Withdrawing several listings of one kind must be `confirmed`.
   risk::Dispute close(const std::string& id, risk::Dispute::State outcome, const std::string& reply,
-                      const risk::Actor& actor);
+                      bool confirmed, const risk::Actor& actor);
 
   /// Oldest first.
   [[nodiscard]] std::vector<risk::Dispute> all();
@@ -46,12 +47,15 @@ class DisputeDesk {
   [[nodiscard]] bool can_act() const;
   void require_standing() const;
   [[nodiscard]] risk::Subjects listed_by(MemberId lender, const Person& person) const;
+  [[nodiscard]] std::size_t count_listed(MemberId lender, const risk::Subjects& subjects) const;
   [[nodiscard]] risk::Dispute named(const std::string& id);
 
   /// Stores and records a dispute's new state, with what that means for this lender's listings.
   void settle(risk::Dispute dispute, const risk::Actor& actor);
   void read_letter(const Member& author, const risk::Letter& letter);
   void review_listings();
+  void sweep_some();
+  void set_disputed(const std::set<Mark>& marks, bool disputed);
   void post_letters();
 
   Core& core_;
@@ -65,6 +69,9 @@ class DisputeDesk {
   std::map<MemberId, Read> read_;
   /// What the last review was of: this lender's head, the roster's size and the day.
   std::tuple<Head, std::uint32_t, Day> reviewed_;
+  /// Reopening a dispute overwrites it, so those are counted apart.
+  std::map<MemberId, std::size_t> reopened_today_;
+  std::optional<Mark> sweep_from_;
   bool must_post_ = true;
   /// What this node's note says, to whose key, since it cannot read its own letters.
   std::optional<std::map<PublicKey, risk::Letter>> posted_;

@@ -11,6 +11,7 @@ namespace {
 
 constexpr Duration follower_tick = 100ms;
 constexpr Duration redial_interval = 1s;
+constexpr Duration stall_retry_interval = 5s;
 
 class FollowerRole final : public Role {
  public:
@@ -90,6 +91,7 @@ class FollowerRole final : public Role {
       const Member& member = *replica_.roster().find_named(lender.name);
       lender.connected = status.links > 0 && member.key() == leader_.key;
       lender.address = member.key() == leader_.key ? leader_.address : "";
+      if (stalls_.contains(member.id)) status.warnings.push_back(stalls_[member.id].warning);
       lender.lag = std::max(offered_[member.id], lender.seq) - lender.seq;
     }
     if (!trouble_.empty())
@@ -119,8 +121,12 @@ class FollowerRole final : public Role {
 
   void poll() {
     following::Poll poll{.roster_size = replica_.roster().size(), .briefing = desk_.briefing().hash};
-    for (const auto& [id, member] : replica_.roster().members())
-      poll.feeds.push_back({id, replica_.feed(id).head});
+    for (const auto& [id, member] : replica_.roster().members()) {
+      const auto stall = stalls_.find(id);
+      poll.feeds.push_back({.lender = id,
+                            .head = replica_.feed(id).head,
+                            .muted = stall != stalls_.end() && now() < stall->second.retry_at});
+    }
     world_.wire.send(*link_, std::make_shared<const Bytes>(poll.encode()));
     heard_at_ = now();
   }
@@ -172,19 +178,21 @@ class FollowerRole final : public Role {
     if (supply.feeds.empty()) return;
 
     for (const following::FeedState& state : supply.feeds) take_feed(state);
+    std::vector<MemberId> muted;
+    for (const following::FeedState& state : supply.feeds) {
+      if (state.muted) muted.push_back(state.lender);
+    }
     // It has caught up once it holds what its lender's node did at one moment, however much has come since.
     if (!goal_ && supply.caught_up) {
       goal_.emplace();
       for (const following::FeedState& state : supply.feeds) goal_->emplace(state.lender, state.head);
     }
-    const bool has_caught_up =
-        goal_ && std::ranges::all_of(*goal_, [&](const auto& wanted) {
-          return replica_.roster().find(wanted.first) == nullptr || holds(wanted.first, wanted.second);
-        });
-    std::vector<MemberId> muted;
-    for (const following::FeedState& state : supply.feeds) {
-      if (state.muted) muted.push_back(state.lender);
-    }
+    const bool has_caught_up = goal_ && std::ranges::all_of(*goal_, [&](const auto& wanted) {
+                                 return replica_.roster().find(wanted.first) == nullptr ||
+                                        std::ranges::count(muted, wanted.first) > 0 ||
+                                        holds(wanted.first, wanted.second);
+                               });
+
     last_heard_ = std::max(last_heard_, world_.time.wall() - supply.silence);
     const LocalState& local = replica_.local();
     if ((local.catching_up && has_caught_up) || muted != local.muted ||
@@ -214,7 +222,14 @@ class FollowerRole final : public Role {
       feed.advance(update);
       updates.push_back(std::move(update));
     }
-    replica_.apply(updates);
+    try {
+      replica_.apply(updates);
+      if (!updates.empty()) stalls_.erase(state.lender);
+    } catch (const Error& error) {
+      // That lender turns stale, and the others go on.
+      stalls_[state.lender] = {now() + stall_retry_interval,
+                               fmt::format("updates from {} are held up: {}", member->name, error.what())};
+    }
     offered_[state.lender] = state.head.seq;
     if (state.age && holds(state.lender, state.head))
       fresh_at_[state.lender] = world_.time.wall() - *state.age;
@@ -239,6 +254,11 @@ class FollowerRole final : public Role {
 
   WallTime last_heard_;
   std::optional<std::map<MemberId, Head>> goal_;
+  struct Stall {
+    Duration retry_at{};
+    std::string warning;
+  };
+  std::map<MemberId, Stall> stalls_;
   std::map<MemberId, std::uint64_t> offered_;
   std::map<MemberId, WallTime> fresh_at_;
 };

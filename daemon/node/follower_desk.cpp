@@ -136,7 +136,8 @@ bool FollowerDesk::add_feeds(const following::Poll& poll, following::Supply& sup
     const Head theirs = held != poll.feeds.end() ? held->head : Head{};
     // While this node is catching up, the follower may well hold more than it does.
     state.restart = !feed.covers(theirs) && replica.caught_up();
-    if (state.restart || (feed.covers(theirs) && theirs != feed.head))
+    const bool is_wanted = held == poll.feeds.end() || !held->muted;
+    if (state.restart || (is_wanted && feed.covers(theirs) && theirs != feed.head))
       behind.emplace_back(supply.feeds.size() - 1, state.restart ? Head{} : theirs);
   }
   if (behind.empty()) return false;

@@ -29,9 +29,9 @@ struct Poll {
 struct FeedState {
   lender @0 :UInt32;
   head @1 :Head;
+  muted @3 :Bool;  # In a Poll: the follower cannot store this lender's updates for now.
   # The rest are only in a Supply.
   age @2 :Int64 = -1;  # Of the lender's newest heartbeat that the head bears out.
-  muted @3 :Bool;
   restart @4 :Bool;  # The follower's copy is of another history, and must go.
   updates @5 :List(Data);
 }

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 #include <openssl/evp.h>
+#include <unicode/normalizer2.h>
 
 #include "keys/crypto.hpp"
 #include "keys/descriptor.hpp"
@@ -31,6 +32,17 @@ std::optional<std::filesystem::path> passphrase_file() {
   return named ? named : credential("soden.passphrase");
 }
 
+/// Keyboards type a Vietnamese letter as one character or as several, and both must open the key.
+std::string composed(const std::string& text) {
+  UErrorCode status = U_ZERO_ERROR;
+  std::string result;
+  icu::StringByteSink sink{&result};
+  if (const icu::Normalizer2* composer = icu::Normalizer2::getNFCInstance(status))
+    composer->normalizeUTF8(0, text, sink, nullptr, status);
+  if (U_FAILURE(status) != 0) throw std::runtime_error{u_errorName(status)};
+  return result;
+}
+
 std::string first_line_of(const std::filesystem::path& path) {
   std::ifstream file{path};
   std::string text(longest_passphrase + 4, '\0');
@@ -43,19 +55,20 @@ std::string first_line_of(const std::filesystem::path& path) {
                                   longest_passphrase),
                       "save it as UTF-8");
   }
-  return text;
+  return composed(text);
 }
 
 std::string typed(const char* prompt, bool twice) {
-  if (::isatty(STDIN_FILENO) == 0) {
-    refuse_passphrase("the identity key needs a passphrase, and there is no terminal to ask on",
-                      "set SODEN_PASSPHRASE_FILE to a file that holds it");
+  if (::tcgetpgrp(STDIN_FILENO) != ::getpgrp()) {
+    refuse_passphrase(
+        "the identity key needs a passphrase, which only a terminal's foreground job can ask for",
+        "set SODEN_PASSPHRASE_FILE to a file that holds it");
   }
   std::array<std::uint8_t, longest_passphrase + 1> buffer{};
   char* const text = reinterpret_cast<char*>(buffer.data());
   if (EVP_read_pw_string(text, longest_passphrase, prompt, twice ? 1 : 0) != 0)
     refuse_passphrase("no passphrase was given, or the two differ", "try again");
-  std::string line{text};
+  std::string line = composed(text);
   wipe(buffer);
   return line;
 }
@@ -78,7 +91,7 @@ std::string new_passphrase() {
   const auto file = path_in("SODEN_NEW_PASSPHRASE_FILE");
   std::string given = file                ? first_line_of(*file)
                       : passphrase_file() ? passphrase()
-                                          : typed("New passphrase: ", true);
+                                          : typed("New passphrase, of 8 characters or more: ", true);
   if (given.size() < shortest_passphrase)
     refuse_passphrase(fmt::format("the passphrase has fewer than {} characters", shortest_passphrase),
                       "use several words");

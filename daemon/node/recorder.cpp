@@ -86,6 +86,7 @@ std::vector<risk::Deed> Recorder::deeds_behind(const Effects& effects) const {
 
 void Recorder::on_change(Transaction& transaction, MemberId lender, const Effects& effects) {
   if (replica_.roster().find(lender)->key() != identity_.public_key()) {
+    if (std::ranges::count(replica_.local().muted, lender) > 0) return;
     risk::watchlist::notice(transaction, replica_.store(), replica_.roster(), lender, effects, time_.wall());
   } else if (vault()) {
     risk::audit::append(transaction, *vault_, deeds_behind(effects));

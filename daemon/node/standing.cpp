@@ -54,7 +54,7 @@ VectorClock Standing::clock() const {
 }
 
 std::optional<Doubt> Standing::doubt_at(WallTime now) const {
-  if (!doubt && lenders.size() > 1 && now - last_heard >= 24h) return Doubt::cut_off;
+  if (!doubt && (lenders.size() > 1 || self == 0) && now - last_heard >= 24h) return Doubt::cut_off;
   return doubt;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bitset>
+#include <unordered_set>
 
 #include <fmt/format.h>
 
@@ -25,6 +26,13 @@ std::bitset<256> epochs_of(const Account& account) {
   const auto& rows = account.contents.rows_by_epoch;
   for (std::size_t epoch = 0; epoch < rows.size(); ++epoch) epochs[epoch] = rows[epoch] != 0;
   return epochs;
+}
+
+std::vector<Mark> marks_in(const Change& change) {
+  std::vector<Mark> marks = change.withdrawn;
+  marks.insert(marks.end(), change.dropped.begin(), change.dropped.end());
+  for (const Entry& entry : change.listed) marks.push_back(entry.mark);
+  return marks;
 }
 
 void clear_lender(Transaction& store, MemberId lender) {
@@ -164,11 +172,18 @@ void Replica::apply(std::span<const Update> updates) {
     transact([&](Transaction& transaction) {
       Account next = account(lender);
       ListWriter writer{transaction, lender, next};
+      std::unordered_set<Mark> touched;
       for (std::size_t entries = 0; !updates.empty() && entries < entries_per_commit;
            updates = updates.subspan(1)) {
         const Change change = Change::open(updates.front(), *roster_, keyring_);
+        // A witness sees only what a commit comes to, and would miss a listing that came and went within one.
+        if (!touched.empty() &&
+            std::ranges::any_of(marks_in(change), [&](Mark mark) { return touched.contains(mark); }))
+          break;
         writer.apply(updates.front(), change, today());
         entries += change.size();
+        if (witness_ != nullptr && entries < entries_per_commit)
+          std::ranges::copy(marks_in(change), std::inserter(touched, touched.end()));
       }
       check_limits(account(lender), next);
       commit(transaction, lender, next, writer.effects());

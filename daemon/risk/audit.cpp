@@ -1,11 +1,13 @@
 #include "daemon/risk/audit.hpp"
 
 #include <charconv>
+#include <set>
 
 #include <fmt/compile.h>
 #include <nlohmann/json.hpp>
 
 #include "daemon/identifiers/dates.hpp"
+#include "daemon/identifiers/text.hpp"
 #include "daemon/risk/records.hpp"
 #include "filter/sparse.hpp"
 
@@ -53,11 +55,17 @@ std::string statement_of(const Deed& deed, const Groups& groups, const Head& bef
 
 /// Throws what the JSON library does, or Malformed.
 Record read_exported(std::string_view line) {
-  const auto is_shallow = [](int depth, Json::parse_event_t, Json&) {
+  // Of two values under one key, only the last would be hashed, and a person reads the first.
+  std::vector<std::set<std::string>> keys;
+  const auto is_plain = [&](int depth, Json::parse_event_t event, Json& value) {
     codec::require(depth < 8, "it nests too deep");
+    if (event == Json::parse_event_t::object_start) keys.emplace_back();
+    if (event == Json::parse_event_t::object_end) keys.pop_back();
+    if (event == Json::parse_event_t::key)
+      codec::require(keys.back().insert(value.get<std::string>()).second, "it gives a key twice");
     return true;
   };
-  const Json entry = Json::parse(line, is_shallow);
+  const Json entry = Json::parse(line, is_plain);
   Record record{entry.at("record").at("seq"), entry.at("record").dump()};
   codec::require(entry.size() == 3 && entry.at("hash") == hex_of(hash_of(bytes_of(record.statement))),
                  "it does not match its hash");
@@ -132,6 +140,16 @@ void read(Snapshot& store, const Vault& vault, std::uint64_t after,
   });
 }
 
+Verifier::Verifier(const std::optional<std::string>& noted) {
+  if (!noted) return;
+  std::ranges::transform(*noted, std::back_inserter(noted_), to_lower);
+  if (noted_.size() != 2 * sizeof(Hash) ||
+      noted_.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    throw Error{"invalid_option", "the hash is not 64 hex digits",
+                "give all of one that `soden audit verify` printed"};
+  }
+}
+
 void Verifier::refuse(std::string_view problem) const {
   throw Error{"audit_broken",
               fmt::format("the audit chain breaks at record {}: {}", head_.records + 1, problem),
@@ -140,6 +158,8 @@ void Verifier::refuse(std::string_view problem) const {
 
 void Verifier::take(const Record& record) {
   const Json statement = Json::parse(record.statement);
+  if (head_.records == 0 && record.seq > 1)
+    refuse(fmt::format("this starts at record {}, and only a whole chain can be verified", record.seq));
   if (record.seq != head_.records + 1 || statement.at("seq") != record.seq)
     refuse("it is missing, or out of order");
   if (statement.at("previous") != hex_of(head_.hash)) refuse("it does not follow from the record before");
@@ -165,8 +185,8 @@ Head Verifier::finish() const {
   return head_;
 }
 
-Head verify(Snapshot& store, const Vault& vault, std::string noted) {
-  Verifier verifier{std::move(noted)};
+Head verify(Snapshot& store, const Vault& vault, const std::optional<std::string>& noted) {
+  Verifier verifier{noted};
   read(store, vault, 0, [&](const Record& record) {
     verifier.take(record);
     return true;

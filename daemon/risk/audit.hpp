@@ -58,8 +58,8 @@ void read(Snapshot& store, const Vault& vault, std::uint64_t after,
 /// Follows a chain from its first record. Calls throw Error `audit_broken`, which says where.
 class Verifier {
  public:
-  /// The chain must pass through a record whose hash, in hex, is `noted`, unless that is empty.
-  explicit Verifier(std::string noted) : noted_{std::move(noted)} {}
+  /// The chain must pass through a record whose hash, in hex, is `noted`. Throws Error if that is no hash.
+  explicit Verifier(const std::optional<std::string>& noted);
 
   void take(const Record& record);
   void take_exported(std::string_view line);
@@ -74,7 +74,7 @@ class Verifier {
 };
 
 /// Verifies the stored chain, and that it ends where the store says.
-[[nodiscard]] Head verify(Snapshot& store, const Vault& vault, std::string noted);
+[[nodiscard]] Head verify(Snapshot& store, const Vault& vault, const std::optional<std::string>& noted);
 
 }  // namespace audit
 }  // namespace soden::risk

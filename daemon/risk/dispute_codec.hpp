@@ -33,6 +33,10 @@ inline Dispute read_shared(schema::Dispute::Reader in) {
                      std::max(dispute.reason.size(), dispute.reply.size()) <= Dispute::max_text_bytes &&
                      dispute.state <= Dispute::State::cancelled,
                  "a dispute is out of bounds");
+  // Another lender's words must not pass for further lines of a table.
+  codec::require(
+      std::ranges::none_of(dispute.reason + dispute.reply, [](unsigned char c) { return c < ' '; }),
+      "a dispute has control characters");
   for (unsigned index = 0; index < marks.size(); ++index)
     dispute.subjects.push_back({marks[index], kind_numbered(kinds[index])});
   return dispute;

@@ -18,6 +18,7 @@ void save(Transaction& store, const Vault& vault, const Dispute& dispute) {
     out.setPeer(dispute.peer);
     out.setPeerName(dispute.peer_name);
     out.setReceived(milliseconds_of(dispute.received));
+    out.setListings(static_cast<std::uint32_t>(dispute.listings));
     out.setClosed(milliseconds_of(dispute.closed));
   });
   store.put(table::disputes, dispute.id, vault.seal(plain, table::disputes));
@@ -33,6 +34,7 @@ Disputes load_disputes(Snapshot& store, const Vault& vault) {
       dispute.peer_name = codec::text(in.getPeerName());
       dispute.received = WallTime{Duration{in.getReceived()}};
       dispute.closed = WallTime{Duration{in.getClosed()}};
+      dispute.listings = in.getListings();
       return dispute;
     });
     return true;

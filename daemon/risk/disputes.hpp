@@ -39,6 +39,8 @@ struct Dispute {
   std::string peer_name;
   WallTime received;
   WallTime closed;
+  /// How many live listings it covered when it was opened or received.
+  std::size_t listings = 0;
 
   [[nodiscard]] bool is_open() const { return state == State::open; }
   [[nodiscard]] std::string name() const;

@@ -85,6 +85,7 @@ struct Dispute {
   peerName @9 :Text;
   received @10 :Int64;
   closed @11 :Int64;
+  listings @12 :UInt32;
 }
 
 # The content of a member's post note.

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <utility>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
 #include "daemon/identifiers/remarks.hpp"
@@ -205,6 +206,16 @@ RowType RowReader::read_reference(const Record& record, std::size_t column) {
   row_.reference = trimmed(record.cell(column));
   // What keeps a spreadsheet from taking it for a number is no part of it.
   if (std::ranges::all_of(row_.reference, is_ascii)) row_.reference = tidy(row_.reference, scratch_);
+  // A bare "ID" heads a lender's own numbers as often as national IDs, which must not be stored.
+  if (!plan_.excused[column] && boost::iequals(trimmed(plan_.layout.columns[column].header), "id")) {
+    if (const Likeness likeness = likeness_of(settings_.canonicalizer, row_.reference); likeness.sure) {
+      throw Error{"ambiguous_file",
+                  fmt::format("{} may be your reference, but holds a {} on line {}", column_names_[column],
+                              name_of(*likeness.kind), record.line),
+                  fmt::format("pass --column reference={0} or --column {1}={0}", column + 1,
+                              name_of(*likeness.kind))};
+    }
+  }
   const std::string_view refusal = refusal_of_reference(row_.reference, row_.person);
   return refusal.empty() ? RowType::person : reject(column, "reference", refusal);
 }

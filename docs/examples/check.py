@@ -4,6 +4,7 @@
 import json
 import os
 import sys
+import urllib.error
 import urllib.request
 
 
@@ -16,7 +17,9 @@ def decide(person: dict[str, str]) -> tuple[str, list[str]]:
     try:
         with urllib.request.urlopen(request, timeout=2) as reply:
             answer = json.load(reply)
-    except OSError as failure:  # No answer is never a reason to allow.
+    except urllib.error.HTTPError as refusal:  # No answer is never a reason to allow.
+        return "review", [refusal.read().decode()]
+    except OSError as failure:
         return "review", [str(failure)]
     return answer["decision"], answer["reasons"]
 

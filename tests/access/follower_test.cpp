@@ -91,6 +91,19 @@ BOOST_AUTO_TEST_CASE(
   AWAIT(answer(follower, 2) == "lender2" && stale() == "[]");
 }
 
+BOOST_AUTO_TEST_CASE(a_feed_that_a_follower_cannot_take_holds_up_no_other) {
+  Consortium net{3};
+  Lender& follower = follow(net, "f1");
+  net.stop({4});
+  configure(follower, "listings", "10");
+  net[2].must({"import", net.list(0, 30), "--wait"});
+  add(net[3], 50, {"--wait"});
+  follower.start();
+  AWAIT(answer(follower, 50) == "lender3");
+  AWAIT(warns(follower, "updates from lender2 are held up"));
+  EXPECT_JSON(check_of(follower, 1).at("stale"), R"(["lender2"])");
+}
+
 BOOST_AUTO_TEST_CASE(a_revoked_follower_drops_every_list_and_never_says_clear) {
   Consortium net{1};
   net[1].must({"import", net.list(0, 1000)});

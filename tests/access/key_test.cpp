@@ -23,7 +23,7 @@ BOOST_FIXTURE_TEST_CASE(a_protected_key_opens_only_with_its_passphrase_and_stays
   BOOST_TEST(refusal_of(node.run({"run", "--json"})) == "passphrase_needed");
   BOOST_TEST(refusal_of(run_with("SODEN_PASSPHRASE_FILE=" + file("something else"), node, {"run"})) ==
              "wrong_passphrase");
-  node.start({"env", "SODEN_PASSPHRASE_FILE=" + file("\xEF\xBB\xBFsổ đen của chúng tôi\r\n")});
+  node.start({"env", "SODEN_PASSPHRASE_FILE=" + file("\xEF\xBB\xBFso\u0302\u0309 đen của chúng tôi\r\n")});
   BOOST_TEST(answer(node, 1) == "lender1");
 
   BOOST_TEST(run_with(right, node, {"backup", net.file("backup")}).exit_code == 0);

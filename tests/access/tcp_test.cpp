@@ -62,6 +62,27 @@ BOOST_FIXTURE_TEST_CASE(
   BOOST_TEST(!has(traces_of(node), checker.substr(6)));
 }
 
+BOOST_FIXTURE_TEST_CASE(an_upload_fails_once_its_token_is_revoked_and_stalled_screenings_hold_up_no_import,
+                        Served) {
+  const std::string writer = token_of(node, "write");
+  listen();
+  const auto begin = [&](int descriptor, const char* route) {
+    return fmt::format(
+        "exec {0}<>/dev/tcp/127.0.0.1/{1}; printf 'POST {2} HTTP/1.1\\r\\nAuthorization: Bearer "
+        "{3}\\r\\nExpect: 100-continue\\r\\n"
+        "Content-Length: 17\\r\\n\\r\\n' >&{0}; read -r <&{0}; read -r <&{0}\n",
+        descriptor, http.substr(http.find(':') + 1), route, writer);
+  };
+  std::string script = begin(3, "/v1/import");
+  for (int descriptor = 4; descriptor < 9; ++descriptor) script += begin(descriptor, "/v1/screen");
+  script += fmt::format(
+      "\"$@\" import '{}' >&2; \"$@\" token revoke write >&2; printf 'phone\\n{}\\n' >&3; head -n 1 <&3",
+      list(5, 6), nth_phone(7));
+  BOOST_TEST(has(run_program({"bash", "-c", script, "bash", soden_program(), "--dir", node.dir()}).out,
+                 "HTTP/1.1 401"));
+  BOOST_TEST(answers(node, 5, 8) == "5 lender1, 6-7 clear");
+}
+
 BOOST_FIXTURE_TEST_CASE(the_redis_protocol_takes_a_token_as_its_password, Served) {
   const std::string checker = token_of(node, "check");
   const std::string writer = token_of(node, "write");

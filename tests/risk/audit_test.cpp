@@ -91,6 +91,16 @@ BOOST_FIXTURE_TEST_CASE(an_export_verifies_with_no_node_and_any_change_to_it_is_
   rehashed["hash"] = hex_of(hash_of(bytes_of(rehashed["record"].dump())));
   BOOST_TEST(has(verify({few[0], rehashed.dump(), few[2]}).err, "at record 3: it does not follow"));
   BOOST_TEST(has(verify({}).err, "no records"));
+  BOOST_TEST(has(verify({few[1], few[2]}).err, "starts at record 2"));
+  BOOST_TEST(has(verify({boost::replace_first_copy(few[0], R"("actor":)", R"("actor":"x","actor":)")}).err,
+                 "gives a key twice"));
+
+  const std::string hash = head.at("hash");
+  BOOST_TEST(node.run({"audit", "verify", "--hash", boost::to_upper_copy(hash)}).exit_code == 0);
+  for (const std::string& unfit : {std::string{}, hash.substr(0, 16)}) {
+    BOOST_TEST(has(node.run({"audit", "verify", "--hash", unfit}).err, "64 hex digits"));
+    BOOST_TEST(has(run_soden({"audit", "verify", "-", "--hash", unfit}, few[0]).err, "64 hex digits"));
+  }
 }
 
 BOOST_FIXTURE_TEST_CASE(a_record_taken_out_of_the_store_is_missed, LoneNode) {
@@ -141,6 +151,28 @@ BOOST_AUTO_TEST_CASE(an_access_request_shows_all_about_one_person_and_nothing_of
   BOOST_TEST(has(net[1].run({"audit", "show", "--phone", phone}).out, "access_request"));
   BOOST_TEST(has(net[1].run({"audit", "show", "--phone", nth_phone(77)}).out, "Nothing is recorded"));
   BOOST_TEST(net[1].run({"audit", "verify"}).exit_code == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_lender_that_keeps_its_store_keeps_its_records_and_disputes_when_its_key_is_replaced) {
+  Consortium net{3};
+  add(net[3], 1, {"--wait"});
+  net[3].must({"allow", "--phone", nth_phone(2), "--reason", "recycled"});
+  const Json noted = net[3].must({"audit", "verify"}).at("hash");
+  net.stop({3});
+  net[1].must({"dispute", "--phone", nth_phone(1), "--reason", "paid"});
+
+  Lender& successor = net.vacancy("successor");
+  successor.must({"init", "--name", "lender3"});
+  std::filesystem::copy(net[3].dir() / "store", successor.dir() / "store");
+  successor.must({"join", net[1].card()});
+  successor.start();
+  net.pass({"replace-key", successor.card()}, {1, 2});
+  AWAIT(net.agree({1, 2, 4}));
+  AWAIT(each(successor.must({"dispute", "list"}).at("disputes"), "reason") == "paid");
+  BOOST_TEST(each(successor.must({"allow", "list"}).at("allowlist"), "reason") == "recycled");
+  successor.must({"audit", "verify", "--hash", noted});
+  add(successor, 5, {"--wait"});
+  BOOST_TEST(answers(net[1], 1, 6) == "1 lender3, 2-4 clear, 5 lender3");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

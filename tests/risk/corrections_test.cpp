@@ -61,6 +61,15 @@ BOOST_FIXTURE_TEST_CASE(a_reason_is_required_and_may_not_repeat_the_identifier, 
   BOOST_TEST(has(refusal({"allow"}), "no reason is given"));
   BOOST_TEST(has(refusal({"allow", "--reason", "+84 91 358-2746 is new"}), "repeats one of the identifiers"));
   BOOST_TEST(has(refusal({"dispute", "--reason", "0913.582.746"}), "repeats one of the identifiers"));
+  for (const char* other :
+       {"his other is 098 765 4321", "ID 001088012345", "+84.98.765.4321", "ask an@example.com"}) {
+    BOOST_TEST(has(refusal({"allow", "--reason", other}), "looks like a phone number"), other);
+  }
+  BOOST_TEST(has(node.run({"dispute", "uphold", "abcd", "--reply", "Agreed for 001088012345"}).err,
+                 "looks like a phone number"));
+  BOOST_TEST(
+      has(refusal({"dispute", "--reason", "paid 1.050.000.000 on 2026-03-14, 09/03/2026 10:30, case 4471"}),
+          "no other lender lists"));
   BOOST_TEST(has(refusal({"allow", "--reason", "old", "--expires", "2020-01-01"}), "has passed"));
   BOOST_TEST(has(refusal({"dispute", "--reason", "wrong"}), "no other lender lists"));
   BOOST_TEST(node.must({"allow", "list"}).at("allowlist").empty());
@@ -145,6 +154,28 @@ BOOST_AUTO_TEST_CASE(disputes_come_right_after_either_lender_is_restored) {
   BOOST_TEST(flags_at(net[1], 1) + ' ' + flags_at(net[1], 2) == "false true");
 }
 
+BOOST_AUTO_TEST_CASE(a_listing_whose_dispute_a_restore_has_forgotten_does_not_stay_disputed) {
+  Consortium net{2};
+  add(net[2], 1, {"--wait"});
+  net[2].must({"backup", net.file("backup")});
+  const std::string id = dispute(net[1], 1);
+  AWAIT(flags_at(net[1], 1) == "true");
+  restore(net[2], net.file("backup"));
+  net[1].must({"dispute", "cancel", id});
+  net[2].start();
+  AWAIT(flags_at(net[1], 1) == "false");
+}
+
+BOOST_AUTO_TEST_CASE(withdrawing_a_dispute_that_may_be_about_several_people_must_be_confirmed) {
+  Consortium net{2};
+  net[2].must({"import", net.list(1, 4), "--wait"});
+  const std::string id = dispute(net[1], 1, {"--phone", nth_phone(2), "--phone", nth_phone(3)});
+  AWAIT(has(net[2].run({"dispute", "list"}).out, "phone (3 listings)"));
+  BOOST_TEST(refusal_of(net[2].run({"dispute", "withdraw", id, "--json"})) == "confirmation_required");
+  net[2].must({"dispute", "withdraw", id, "--yes"});
+  BOOST_TEST(answers(net[2], 1, 4) == "1-3 clear");
+}
+
 BOOST_AUTO_TEST_CASE(only_its_recipient_can_read_a_letter_and_nobody_can_pass_it_off_as_their_own) {
   Assembly assembly{3};
   const risk::Letter letter{{{.id = 7, .subjects = {{42, Kind::email}}, .reason = "paid"}}};
@@ -153,6 +184,7 @@ BOOST_AUTO_TEST_CASE(only_its_recipient_can_read_a_letter_and_nobody_can_pass_it
   BOOST_TEST((risk::open_letter(post, 1, 3, assembly[3]) == risk::Letter{}));
   BOOST_TEST(!risk::open_letter(post, 1, 2, assembly[3]).has_value());
   BOOST_TEST(!risk::open_letter(post, 3, 2, assembly[2]).has_value());
+  BOOST_CHECK_THROW(risk::Letter::decode(risk::Letter{{{.reason = "paid\nID  LENDER"}}}.encode()), Malformed);
 }
 
 BOOST_AUTO_TEST_CASE(the_most_disputes_and_answers_that_a_lender_can_have_fit_one_note) {

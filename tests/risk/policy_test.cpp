@@ -140,9 +140,16 @@ BOOST_AUTO_TEST_CASE(a_node_decides_reloads_without_a_restart_and_keeps_the_old_
                                    {{"phone", nth_phone(2)}, {"clock", {{"lender2", 9}}}, {"timeout", 0}})) ==
              "unknown review");
 
-  append_config(net[1], "[policy]\ndeny = { score = 20 }\n[policy.weights]\nlender2 = 2\nlendr3 = 1\n");
-  BOOST_TEST(has(net[1].must({"policy", "reload"}).at("warnings").dump(), "lendr3, who is no member"));
+  append_config(net[1],
+                "[policy]\ndeny = { score = 20 }\nrule = [{ name = 'a \"nợ\" \\', points = 10 "
+                "}]\n[policy.weights]\nlender2 = 2\nlendr3 = 1\n");
+  const std::string warnings = net[1].must({"policy", "reload"}).at("warnings").dump();
+  BOOST_TEST(has(warnings, "lendr3, who is no member"));
+  BOOST_TEST(has(warnings, "has no `review`"));
+  BOOST_TEST(!has(warnings, "restart"));
   BOOST_TEST(ruling_of(check_of(net[1], 1)) == "listed deny");
+
+  BOOST_TEST(check_of(net[1], 1).at("reasons").at(0) == "a \"nợ\" \\ (lender2)");
 
   const std::string good = read_file(net[1].dir() / "soden.toml");
   append_config(net[1], "lender1 = 'heavy'\n");
@@ -156,6 +163,9 @@ BOOST_AUTO_TEST_CASE(a_node_decides_reloads_without_a_restart_and_keeps_the_old_
   write_file(net[1].dir() / "soden.toml", good.substr(0, good.rfind("[policy]")));
   net[1].daemon().signal(SIGHUP);
   AWAIT(ruling_of(check_of(net[1], 1)) == "listed review");
+
+  append_config(net[1], "[tcp]\nhttp = '127.0.0.1:7480'\n");
+  BOOST_TEST(has(net[1].must({"policy", "reload"}).at("warnings").dump(), "[tcp] has changed"));
 }
 
 BOOST_AUTO_TEST_CASE(overlap_counts_what_each_pair_shares_and_what_each_adds) {

@@ -34,10 +34,15 @@ BOOST_AUTO_TEST_CASE(another_lenders_doings_become_durable_events_and_nothing_el
   net[2].must({"checkpoint", "--wait"});
   net[1].kill();
   add(net[2], 1, {"--category", "fraud"});
+  withdraw(net[2], 1);
+  add(net[2], 1);
+  withdraw(net[2], 1);
   net[1].start();
   AWAIT(net.agree({1, 2}));
-  withdraw(net[2], 1, {"--wait"});
-  BOOST_TEST(story_of(net[1]) == "HD-1 listed, HD-1 changed, HD-1 withdrawn");
+  net[1].must({"mute", "lender2"});
+  add(net[2], 6, {"--wait"});
+  net[1].must({"unmute", "lender2"});
+  BOOST_TEST(story_of(net[1]) == "HD-1 listed, HD-1 changed, HD-1 withdrawn, HD-1 listed, HD-1 withdrawn");
   const Json page = net[1].must({"events"});
   EXPECT_JSON(only(page["events"][1], {"lender", "kind", "category"}),
               R"({"lender": "lender2", "kind": "phone", "category": "fraud"})");
@@ -96,6 +101,10 @@ BOOST_FIXTURE_TEST_CASE(
                  "line 4: column \"Mã hợp đồng\": the reference is missing"));
   BOOST_TEST(has(node.run({"watch", file("reference,phone\nKH84913582746,0913582746\n")}).err,
                  "repeats one of the borrower's identifiers"));
+  BOOST_TEST(has(node.run({"watch", file("reference,phone\nN/A,0913582746\n")}).err, "is missing"));
+  BOOST_TEST(has(node.run({"watch", file("reference,phone\n2.02501E+11,0913582746\n")}).err, "scientific"));
+  BOOST_TEST(has(node.run({"watch", file("ID,phone\n079190054321,0913582746\n")}).err,
+                 "holds a national_id on line 2"));
   BOOST_TEST(refusal_of(node.run({"watch", "--replace", file(book_of(0, 2)), "--json"})) ==
              "confirmation_required");
   EXPECT_JSON(only(node.must({"watch", file(book_of(9, 11))}), {"added", "watched"}),

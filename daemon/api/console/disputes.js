@@ -4,7 +4,7 @@ import { number, span, t, term } from "./words.js";
 
 /**
  * @typedef {{id: string, direction: "received" | "sent", lender: string, state: string, kinds: string[],
- *   reason: string, reply: string, age_seconds: number, lines?: number[]}} Dispute
+ *   reason: string, reply: string, listings: number, age_seconds: number, lines?: number[]}} Dispute
  */
 
 const mostClosedShown = 50;
@@ -17,17 +17,22 @@ export function disputesPage() {
   /** @type {(verb: string, id: string) => Promise<void>} */
   const close = (verb, id) =>
     outcome.show(async () => {
-      const { state } = await ask(`/v1/disputes/${verb}`, { id, reply: replies.get(id)?.value ?? "" });
+      const { state } = await ask(`/v1/disputes/${verb}`, {
+        id,
+        reply: replies.get(id)?.value ?? "",
+        yes: true,
+      });
       await view.refresh();
       return [notice("good", t("dispute_closed", term(state)))];
     });
 
   /** @param {Dispute} dispute */
-  const answering = ({ id }) => {
+  const answering = ({ id, listings }) => {
     const reply =
       replies.get(id) ?? h("input", { maxlength: 300, "aria-label": t("reply"), placeholder: t("reply") });
     replies.set(id, reply);
-    const withdraw = () => (confirm(t("confirm_withdraw")) ? close("withdraw", id) : undefined);
+    const withdraw = () =>
+      confirm(t("confirm_withdraw", number(listings))) ? close("withdraw", id) : undefined;
     return h(
       "div",
       { class: "row" },

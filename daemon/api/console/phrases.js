@@ -152,7 +152,10 @@ export const phrases = {
   closed: ["Closed", "Đã đóng"],
   uphold: ["Uphold the listing", "Giữ nguyên ghi nhận"],
   withdraw: ["Withdraw it", "Rút ghi nhận"],
-  confirm_withdraw: ["Withdraw these listings at every lender?", "Rút các mục này ở mọi bên cho vay?"],
+  confirm_withdraw: [
+    "Listings in this dispute: {0}. Withdraw them at every lender?",
+    "Số mục trong khiếu nại này: {0}. Rút chúng ở mọi bên cho vay?",
+  ],
   dispute_closed: ["The dispute is closed: {0}.", "Khiếu nại đã đóng: {0}."],
   who_is_it: ["Whom is a dispute about?", "Khiếu nại này về ai?"],
   find_hint: [
