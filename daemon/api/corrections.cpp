@@ -1,6 +1,5 @@
 // The routes of the allowlist and of disputes.
 
-#include <charconv>
 #include <map>
 #include <set>
 
@@ -24,8 +23,7 @@ constexpr std::size_t max_lines_found = 100;
 
 std::string checked_remark(std::string_view text, std::string_view name, const Person& person) {
   text = trimmed(text);
-  if (text.size() > Dispute::max_text_bytes ||
-      std::ranges::any_of(text, [](unsigned char c) { return c < ' '; })) {
+  if (text.size() > Dispute::max_text_bytes || has_control(text)) {
     refuse_request(fmt::format("the {} must be one line of at most {} bytes", name, Dispute::max_text_bytes),
                    "shorten it");
   }
@@ -53,12 +51,9 @@ std::pair<Person, std::string> person_and_reason(const Node& node, Json request)
 }
 
 Mark mark_named(const std::string& id) {
-  Mark mark = 0;
-  const char* end = id.data() + id.size();
-  if (id.size() != 16 || std::from_chars(id.data(), end, mark, 16).ptr != end) {
-    refuse_request("that is not the id of an allowance", "see `soden allow list`");
-  }
-  return mark;
+  const auto mark = risk::mark_from_hex(id);
+  if (!mark) refuse_request("that is not the id of an allowance", "see `soden allow list`");
+  return *mark;
 }
 
 std::vector<Dispute> all_disputes(Node& node) {

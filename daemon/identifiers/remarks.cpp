@@ -46,8 +46,7 @@ std::string_view refusal_of_reference(std::string_view reference, const Person& 
   if (forms::is_scientific(reference) && contains(reference, '+'))
     return "is in scientific notation, so a spreadsheet has dropped its digits";
   if (reference.size() > max_reference_bytes) return "is over 128 bytes";
-  if (std::ranges::any_of(reference, [](unsigned char c) { return c < ' '; }))
-    return "has a line break or control character";
+  if (has_control(reference)) return "has a line break or control character";
   if (mentions(reference, person))
     return "repeats one of the borrower's identifiers, which a node must not store";
   return {};

@@ -4,10 +4,9 @@ target_link_libraries(soden_core PUBLIC soden_replica)
 
 # A node's folder: its settings, its making, its backups.
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
-find_package(ICU REQUIRED COMPONENTS uc)
+
 add_library(soden_folder STATIC backup.cpp config.cpp folder.cpp new_file.cpp passphrase.cpp policy_config.cpp)
-target_link_libraries(soden_folder PUBLIC soden_replica soden_store PRIVATE soden_address ICU::uc OpenSSL::Crypto
-                                                                            PkgConfig::toml)
+target_link_libraries(soden_folder PUBLIC soden_replica soden_store PRIVATE soden_address OpenSSL::Crypto PkgConfig::toml)
 
 add_library(
   soden_node STATIC

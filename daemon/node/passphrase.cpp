@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 #include <openssl/evp.h>
-#include <unicode/normalizer2.h>
 
+#include "daemon/identifiers/composed.hpp"
 #include "keys/crypto.hpp"
 #include "keys/descriptor.hpp"
 #include "keys/error.hpp"
@@ -30,17 +30,6 @@ std::optional<std::filesystem::path> path_in(const char* variable) {
 std::optional<std::filesystem::path> passphrase_file() {
   const auto named = path_in("SODEN_PASSPHRASE_FILE");
   return named ? named : credential("soden.passphrase");
-}
-
-/// Keyboards type a Vietnamese letter as one character or as several, and both must open the key.
-std::string composed(const std::string& text) {
-  UErrorCode status = U_ZERO_ERROR;
-  std::string result;
-  icu::StringByteSink sink{&result};
-  if (const icu::Normalizer2* composer = icu::Normalizer2::getNFCInstance(status))
-    composer->normalizeUTF8(0, text, sink, nullptr, status);
-  if (U_FAILURE(status) != 0) throw std::runtime_error{u_errorName(status)};
-  return result;
 }
 
 std::string first_line_of(const std::filesystem::path& path) {

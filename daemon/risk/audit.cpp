@@ -1,6 +1,5 @@
 #include "daemon/risk/audit.hpp"
 
-#include <charconv>
 #include <set>
 
 #include <fmt/compile.h>
@@ -9,6 +8,7 @@
 #include "daemon/identifiers/dates.hpp"
 #include "daemon/identifiers/text.hpp"
 #include "daemon/risk/records.hpp"
+#include "daemon/risk/subject.hpp"
 #include "filter/sparse.hpp"
 
 namespace soden::risk::audit {
@@ -72,10 +72,9 @@ Record read_exported(std::string_view line) {
   for (const auto& [name, marks] : entry.at("marks").get<std::map<std::string, std::vector<std::string>>>()) {
     std::vector<Mark>& group = record.marks[name];
     for (const std::string& text : marks) {
-      const char* end = text.data() + text.size();
-      codec::require(
-          text.size() == 16 && std::from_chars(text.data(), end, group.emplace_back(), 16).ptr == end,
-          "a mark is not 16 hex digits");
+      const auto mark = mark_from_hex(text);
+      codec::require(mark.has_value(), "a mark is not 16 hex digits");
+      group.push_back(*mark);
     }
   }
   return record;

@@ -2,6 +2,7 @@
 
 // The part of a dispute that both the store and a letter hold.
 
+#include "daemon/identifiers/text.hpp"
 #include "daemon/risk/disputes.hpp"
 #include "daemon/risk/records.hpp"
 
@@ -34,9 +35,7 @@ inline Dispute read_shared(schema::Dispute::Reader in) {
                      dispute.state <= Dispute::State::cancelled,
                  "a dispute is out of bounds");
   // Another lender's words must not pass for further lines of a table.
-  codec::require(
-      std::ranges::none_of(dispute.reason + dispute.reply, [](unsigned char c) { return c < ' '; }),
-      "a dispute has control characters");
+  codec::require(!has_control(dispute.reason + dispute.reply), "a dispute has control characters");
   for (unsigned index = 0; index < marks.size(); ++index)
     dispute.subjects.push_back({marks[index], kind_numbered(kinds[index])});
   return dispute;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <charconv>
+#include <optional>
 #include <vector>
 
 #include "daemon/replica/batch.hpp"
@@ -31,6 +33,14 @@ inline Subjects subjects_of(const Person& person, const Markers& markers) {
   for (const Identifier& identifier : person)
     std::ranges::copy(subjects_of(identifier, markers), std::back_inserter(all));
   return all;
+}
+
+/// Reads the 16 hex digits in which a mark is shown.
+inline std::optional<Mark> mark_from_hex(std::string_view text) {
+  Mark mark = 0;
+  const char* end = text.data() + text.size();
+  if (text.size() != 16 || std::from_chars(text.data(), end, mark, 16).ptr != end) return std::nullopt;
+  return mark;
 }
 
 inline std::vector<Mark> marks_of(const Subjects& subjects) {

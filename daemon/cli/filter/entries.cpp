@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>
 
 #include "daemon/cli/remote.hpp"
 #include "daemon/cli/terminal.hpp"
+#include "daemon/identifiers/composed.hpp"
 #include "daemon/identifiers/text.hpp"
 #include "daemon/tables/lines.hpp"
 #include "filter/file.hpp"
@@ -136,20 +136,16 @@ class EntryReader {
 std::string_view canonical_entry(std::string_view text, std::string& scratch) {
   text = trimmed(text);
   if (std::ranges::all_of(text, [](char c) { return is_ascii(c); })) return text;
-  UErrorCode status = U_ZERO_ERROR;
-  const icu::Normalizer2* composer = icu::Normalizer2::getNFCInstance(status);
-  if (U_FAILURE(status) != 0) throw std::runtime_error{u_errorName(status)};
-  icu::UnicodeString composed = composer->normalize(icu::UnicodeString::fromUTF8(text), status);
-  if (U_FAILURE(status) != 0) throw std::runtime_error{u_errorName(status)};
-  for (std::int32_t i = 0; i < composed.length(); ++i) {
-    if (u_charType(composed[i]) == U_SPACE_SEPARATOR) composed.setCharAt(i, u' ');
+  icu::UnicodeString entry = icu::UnicodeString::fromUTF8(composed(text));
+  for (std::int32_t i = 0; i < entry.length(); ++i) {
+    if (u_charType(entry[i]) == U_SPACE_SEPARATOR) entry.setCharAt(i, u' ');
   }
   std::int32_t start = 0;
-  std::int32_t end = composed.length();
-  while (start < end && is_padding(composed[start])) ++start;
-  while (start < end && is_padding(composed[end - 1])) --end;
+  std::int32_t end = entry.length();
+  while (start < end && is_padding(entry[start])) ++start;
+  while (start < end && is_padding(entry[end - 1])) --end;
   scratch.clear();
-  return composed.tempSubStringBetween(start, end).toUTF8String(scratch);
+  return entry.tempSubStringBetween(start, end).toUTF8String(scratch);
 }
 
 std::uint64_t read_entries(const FilterArguments& options, const EntryFormat& format,
