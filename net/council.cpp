@@ -1,6 +1,7 @@
 #include "net/council.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -8,6 +9,9 @@
 
 namespace soden {
 namespace {
+
+/// Two copies of one node replace each other's challenge no faster than this.
+constexpr Duration challenge_interval = 5s;
 
 std::optional<Version> valid_version(const Roster& roster, ByteView body) {
   try {
@@ -90,7 +94,11 @@ Stance Council::own_stance() const {
   const auto found = stances_.find(context_.self);
   if (found == stances_.end()) return {};
   const Stance& stance = found->second;
-  return stance.number >= context_.roster().size() ? stance : Stance{stance.proposed, stance.approvals};
+  if (stance.number >= context_.roster().size()) return stance;
+  return {.proposed = stance.proposed,
+          .approvals = stance.approvals,
+          .challenge = stance.challenge,
+          .echoes = stance.echoes};
 }
 
 void Council::publish(const Stance& stance) {
@@ -264,6 +272,44 @@ Stance Council::react(Stance stance) {
   return stance;
 }
 
+Stance Council::challenge(Stance stance) {
+  if (challenge_ != 0 && stance.challenge == challenge_) {
+    if (!awaited().empty()) return stance;
+    context_.ledger.stop_being_forgetful();
+    stance.challenge = 0;
+  } else if (context_.now() >= next_challenge_at_) {
+    next_challenge_at_ = context_.now() + challenge_interval;
+    stance.challenge = challenge_ = context_.random.next() | 1;
+  }
+  return stance;
+}
+
+std::vector<MemberId> Council::awaited() const {
+  const Roster& roster = context_.roster();
+  std::set<MemberId> settled{context_.self};
+  for (const auto& [id, open] : open_) {
+    if (open.approvals.size() >= roster.majority()) settled.insert(open.motion.subject);
+  }
+  for (const auto& [author, stance] : stances_) {
+    const auto echo = stance.echoes.find(context_.self);
+    if (echo != stance.echoes.end() && echo->second == challenge_) settled.insert(author);
+  }
+  std::vector<MemberId> members;
+  for (const auto& [id, member] : roster.members()) {
+    if (!settled.contains(id)) members.push_back(id);
+  }
+  return members;
+}
+
+void Council::echo_challenges(Stance& stance) const {
+  std::map<MemberId, std::uint64_t> challenges;
+  for (const auto& [author, other] : stances_) {
+    if (author != context_.self && other.challenge != 0) challenges[author] = other.challenge;
+  }
+  // Echoes that are no longer wanted are not worth a note of their own.
+  if (!std::ranges::includes(stance.echoes, challenges)) stance.echoes = std::move(challenges);
+}
+
 std::optional<CertifiedVersion> Council::step() {
   if (context_.self == 0 || (!changed_ && context_.now() < lead_at_)) return std::nullopt;
   const bool alone = context_.roster().members().size() == 1;
@@ -272,15 +318,30 @@ std::optional<CertifiedVersion> Council::step() {
     if (auto decided = decision()) return decided;
     const Stance before = own_stance();
     if (before.number > context_.roster().size()) break;  // This node's own note is from a longer roster.
-    Stance after = react(before);
+    Stance after = context_.ledger.is_forgetful() ? challenge(before) : react(before);
     drop_closed_votes(after);
+    echo_challenges(after);
     if (after == before) break;
     publish(after);
   }
-  // A leader that has yet to choose a value may be waiting for more than notes.
+  // A leader that has yet to choose a value may be waiting for more than notes, as may a challenger.
   const Stance stance = own_stance();
-  changed_ = stance.promised.leader == context_.self && stance.accepted != stance.promised;
+  changed_ = context_.ledger.is_forgetful()
+                 ? stance.challenge != challenge_
+                 : stance.promised.leader == context_.self && stance.accepted != stance.promised;
   return std::nullopt;
+}
+
+void Council::warn(std::vector<std::string>& warnings) const {
+  if (context_.self == 0 || !context_.ledger.is_forgetful() || next_motion() == nullptr) return;
+  std::vector<std::string_view> names;
+  for (const MemberId member : awaited()) names.emplace_back(context_.name_of(member));
+  if (names.empty()) return;
+  warnings.push_back(
+      fmt::format("this node was restored or lost its store, so it cannot help to enact a proposal until it "
+                  "has heard from {}; "
+                  "have each start its node, or vote to remove it",
+                  fmt::join(names, ", ")));
 }
 
 }  // namespace soden

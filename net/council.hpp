@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "net/feed_exchange.hpp"
@@ -27,6 +28,11 @@ struct OpenMotion {
 /// Paxos gives one chain as long as members' nodes tell the truth. A node that lies can stall it or, with
 /// luck, split it, but can never enact a motion that a majority has not signed. Once a majority has voted to
 /// remove or rekey a member, that member's ballots are ignored, so it cannot stall its own removal.
+///
+/// Paxos also needs nodes to remember. One that is restored or has lost its store could help to decide a
+/// version twice, so it casts no ballot until every other member has echoed a challenge in its note. An echo
+/// shows that the member has dropped the forgotten note, and comes with any version or ballot that relied on
+/// it. Members that a majority has voted out are not waited for.
 class Council {
  public:
   Council(Context& context, NoteBoard& board, const FeedExchange& feeds);
@@ -43,12 +49,13 @@ class Council {
 
   void on_note(MemberId author);
   void on_new_roster();
-  /// Call once a neighbour has said which notes it holds, and one of the two has caught up. Until then a
-  /// restored node may have forgotten a promise, so it makes none.
+  /// Call once a neighbour has said which notes it holds, and one of the two has caught up. Until then a node
+  /// that was rolled back unawares may have forgotten a promise, so it makes none.
   void on_informed() { informed_ = true; }
 
   /// Plays this node's part, and returns the next version once a majority has accepted it.
   [[nodiscard]] std::optional<CertifiedVersion> step();
+  void warn(std::vector<std::string>& warnings) const;
 
  private:
   void read_note(MemberId author);
@@ -69,6 +76,12 @@ class Council {
   void drop_closed_votes(Stance& stance) const;
   [[nodiscard]] Duration patience() const;
 
+  /// What a forgetful node does in place of `react`.
+  [[nodiscard]] Stance challenge(Stance stance);
+  /// The members whose echo a forgetful node still needs.
+  [[nodiscard]] std::vector<MemberId> awaited() const;
+  void echo_challenges(Stance& stance) const;
+
   Context& context_;
   NoteBoard& board_;
   const FeedExchange& feeds_;
@@ -79,6 +92,9 @@ class Council {
   /// When to lead a ballot, if there is still something to decide.
   Duration lead_at_ = never;
   unsigned ballots_led_ = 0;
+  /// The last that this run has made, or 0.
+  std::uint64_t challenge_ = 0;
+  Duration next_challenge_at_{};
 };
 
 }  // namespace soden

@@ -231,6 +231,7 @@ std::vector<std::string> Gossip::warnings() const {
   links_.warn(all);
   dialer_.warn(all);
   feeds_.warn(all);
+  council_.warn(all);
   return all;
 }
 

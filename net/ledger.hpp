@@ -21,6 +21,9 @@ class Ledger {
   virtual void adopt(Roster longer) = 0;
   /// False after a join, a restore or a lost store, until the node has matched a peer.
   [[nodiscard]] virtual bool caught_up() const = 0;
+  /// Whether this key may have cast ballots that the store has no record of, as after a restore.
+  [[nodiscard]] virtual bool is_forgetful() const = 0;
+  virtual void stop_being_forgetful() = 0;
 
   [[nodiscard]] virtual const Feed& feed(MemberId lender) const = 0;
   /// Consecutive encoded updates from `from`, or from the base if that is later. It stops at the first to

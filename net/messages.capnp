@@ -115,9 +115,16 @@ struct Stance {
   accepted @4 :Ballot;
   acceptedBody @5 :Data;
   acceptance @6 :Data;
+  challenge @7 :UInt64;
+  echoes @8 :List(Echo);
 
   struct Approval {
     motion @0 :Data;
     signature @1 :Data;
+  }
+
+  struct Echo {
+    member @0 :UInt32;
+    challenge @1 :UInt64;
   }
 }

@@ -219,6 +219,11 @@ Bytes Stance::encode() const {
     codec::write(out.initAccepted(), accepted);
     out.setAcceptedBody(codec::blob(accepted_body));
     out.setAcceptance(codec::blob(acceptance));
+    out.setChallenge(challenge);
+    codec::write_each(out.initEchoes(codec::count(echoes)), echoes, [](auto one, const auto& echo) {
+      one.setMember(echo.first);
+      one.setChallenge(echo.second);
+    });
   });
 }
 
@@ -227,13 +232,18 @@ Stance Stance::decode(ByteView content) {
     const auto signed_motions = codec::read_each(in.getApprovals(), max_approvals, [](auto one) {
       return std::pair{codec::fixed<Hash>(one.getMotion()), codec::fixed<Signature>(one.getSignature())};
     });
+    const auto echoed = codec::read_each(in.getEchoes(), max_members, [](auto one) {
+      return std::pair{one.getMember(), one.getChallenge()};
+    });
     return Stance{.proposed = codec::read_each(in.getProposed(), max_proposed, codec::bytes),
                   .approvals = {signed_motions.begin(), signed_motions.end()},
                   .number = in.getNumber(),
                   .promised = codec::read(in.getPromised()),
                   .accepted = codec::read(in.getAccepted()),
                   .accepted_body = codec::bytes(in.getAcceptedBody()),
-                  .acceptance = codec::fixed<Signature>(in.getAcceptance())};
+                  .acceptance = codec::fixed<Signature>(in.getAcceptance()),
+                  .challenge = in.getChallenge(),
+                  .echoes = {echoed.begin(), echoed.end()}};
   });
 }
 

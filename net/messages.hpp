@@ -154,6 +154,11 @@ struct Stance {
   Bytes accepted_body;
   Signature acceptance{};
 
+  /// Unless 0, a random number that the author, which may have forgotten ballots, asks everyone to echo.
+  std::uint64_t challenge = 0;
+  /// Other members' challenges.
+  std::map<MemberId, std::uint64_t> echoes;
+
   bool operator==(const Stance&) const = default;
 
   [[nodiscard]] Bytes encode() const;

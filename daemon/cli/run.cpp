@@ -49,6 +49,7 @@ int run(const Arguments& arguments) {
   }
 
   Sockets sockets{folder, settings};
+  folder.begin_using(identity.public_key());
   Node node{folder.store_folder(), identity, settings};
   DamageGuard::narrow();
   Doors doors{node, sockets};

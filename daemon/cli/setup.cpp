@@ -28,6 +28,7 @@ int init(const Arguments& arguments) {
   if (arguments.found) consortium = {*arguments.found, arguments.region};
   const Folder folder{arguments.dir};
   NewNode node{arguments.name, arguments.listen, arguments.advertise, card_argument(arguments.follow)};
+  node.key_is_new = !arguments.keys;
   if (arguments.keys && is_protected_key_file(*arguments.keys)) node.passphrase = passphrase();
   if (arguments.passphrase) node.passphrase = new_passphrase();
   create_node(folder, node, identity, consortium);

@@ -141,6 +141,16 @@ std::unique_ptr<Store> Folder::read_store() const {
   return store;
 }
 
+void Folder::begin_using(const PublicKey& key) const {
+  if (!fs::exists(never_run_file())) return;
+  std::string fingerprint;
+  std::getline(std::ifstream{never_run_file()}, fingerprint);
+  // The note goes first: it must not outlive a store, and losing it only makes the node more careful.
+  if (::unlink(never_run_file().c_str()) != 0 || !sync_folder(path_)) throw_unwritable(path_);
+  if (fingerprint == key.fingerprint() && !has_store())
+    start_store(*open_lmdb_store(store_folder(), StoreAccess::read_write));
+}
+
 Roster Folder::roster() const { return has_store() ? load_roster(*read_store()) : Roster{}; }
 
 std::string Folder::card() const {
@@ -259,7 +269,13 @@ void create_node(const Folder& folder, const NewNode& node, const Identity& iden
     require_absent(path);
 
   Staging staging{folder.path()};
-  write_node(Folder{staging.path()}, identity, config, roster, node.passphrase);
+  const Folder aside{staging.path()};
+  write_node(aside, identity, config, roster, node.passphrase);
+  if (node.key_is_new && !consortium && node.follow.empty()) {
+    NewFile note{aside.never_run_file()};
+    note.write(identity.public_key().fingerprint() + "\n");
+    note.commit();
+  }
   staging.commit();
 }
 

@@ -22,6 +22,8 @@ class Folder {
   [[nodiscard]] std::filesystem::path config_file() const { return path_ / "soden.toml"; }
   [[nodiscard]] std::filesystem::path key_file() const { return path_ / "identity.key"; }
   [[nodiscard]] std::filesystem::path store_folder() const { return path_ / "store"; }
+  /// Names a key that was made here and has never run, and so has cast no ballot.
+  [[nodiscard]] std::filesystem::path never_run_file() const { return path_ / "never-run"; }
   [[nodiscard]] std::filesystem::path socket_file() const { return path_ / "soden.sock"; }
   [[nodiscard]] std::filesystem::path redis_socket_file() const { return path_ / "resp.sock"; }
 
@@ -38,6 +40,8 @@ class Folder {
   [[nodiscard]] bool has_store() const;
   /// Read-only, so it is safe beside a running daemon. Throws `no_store` if there is none.
   [[nodiscard]] std::unique_ptr<Store> read_store() const;
+  /// Call before the node runs. Tells a newcomer's first store from one that replaces a lost store.
+  void begin_using(const PublicKey& key) const;
   /// Empty if the node has not been given one.
   [[nodiscard]] Roster roster() const;
   [[nodiscard]] std::string card() const;
@@ -90,6 +94,8 @@ struct NewNode {
   /// A card.
   std::string follow;
   std::optional<std::string> passphrase;
+  /// Otherwise the key may have belonged to a node that was lost.
+  bool key_is_new = false;
 };
 
 struct NewConsortium {

@@ -29,7 +29,8 @@ LocalState LocalState::load(Snapshot& store) {
   return read_stored([&] {
     return codec::decode<schema::LocalState>(*record, [](auto in) {
       return LocalState{in.getCatchingUp(), in.getOwnFeedMissing(), WallTime{Duration{in.getLastHeard()}},
-                        codec::read_each(in.getMuted(), max_member_id, [](MemberId id) { return id; })};
+                        codec::read_each(in.getMuted(), max_member_id, [](MemberId id) { return id; }),
+                        in.getForgetful()};
     });
   });
 }
@@ -40,6 +41,7 @@ void LocalState::save(Transaction& store) const {
               out.setOwnFeedMissing(own_feed_missing);
               out.setLastHeard(last_heard.time_since_epoch().count());
               out.setMuted({muted.data(), muted.size()});
+              out.setForgetful(forgetful);
             }));
 }
 
@@ -72,7 +74,15 @@ void found_store(Store& store, const Roster& roster, WallTime now) {
   for (std::uint32_t number = 0; number < roster.size(); ++number) {
     transaction->put(table::roster, number, roster.encoded(number));
   }
-  LocalState{.catching_up = false, .own_feed_missing = false, .last_heard = now}.save(*transaction);
+  LocalState{.catching_up = false, .own_feed_missing = false, .last_heard = now, .forgetful = false}.save(
+      *transaction);
+  transaction->commit();
+}
+
+void start_store(Store& store) {
+  prepare_store(store);
+  const auto transaction = store.write();
+  LocalState{.forgetful = false}.save(*transaction);
   transaction->commit();
 }
 
@@ -81,6 +91,7 @@ void mark_restored(Store& store) {
   const auto transaction = store.write();
   LocalState local = LocalState::load(*transaction);
   local.catching_up = true;
+  local.forgetful = true;
   local.save(*transaction);
   transaction->commit();
 }

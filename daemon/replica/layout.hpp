@@ -77,6 +77,8 @@ struct LocalState {
   /// When another member was last heard from, to within an hour.
   WallTime last_heard;
   std::vector<MemberId> muted;
+  /// The key may have cast ballots that this store has no record of.
+  bool forgetful = true;
 
   static LocalState load(Snapshot& store);
   void save(Transaction& store) const;
@@ -89,7 +91,9 @@ void require_store_format(const Store& store);
 
 /// Makes an empty store that of a founding member, who has nothing to catch up on.
 void found_store(Store& store, const Roster& roster, WallTime now);
-/// Notes, in a store copied from a backup, that it must catch up before it says `clear`.
+/// Makes an empty store that of a key which has just been made, and so has cast no ballot.
+void start_store(Store& store);
+/// Notes, in a store copied from a backup, that it must catch up before it says `clear` or casts a ballot.
 void mark_restored(Store& store);
 
 /// Checks the whole chain. Empty if the node has not yet been given one. Throws Error `store_damaged`.

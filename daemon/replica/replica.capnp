@@ -54,6 +54,7 @@ struct LocalState {
   ownFeedMissing @1 :Bool;
   lastHeard @2 :Int64;
   muted @3 :List(UInt32);
+  forgetful @4 :Bool;
 }
 
 struct JournalEntry {

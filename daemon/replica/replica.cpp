@@ -348,6 +348,12 @@ void Replica::commit_aside(const std::function<void(Transaction&)>& write) {
   });
 }
 
+void Replica::stop_being_forgetful() {
+  LocalState local = local_;
+  local.forgetful = false;
+  set_local(std::move(local));
+}
+
 void Replica::set_local(LocalState local) {
   transact([&](Transaction& transaction) {
     local.save(transaction);

@@ -57,6 +57,8 @@ class Replica final : public Ledger {
   [[nodiscard]] const Keyring& keyring() const override { return keyring_; }
   void adopt(Roster longer) override;
   [[nodiscard]] bool caught_up() const override { return !local_.catching_up; }
+  [[nodiscard]] bool is_forgetful() const override { return local_.forgetful; }
+  void stop_being_forgetful() override;
   [[nodiscard]] const Feed& feed(MemberId lender) const override { return account(lender).feed; }
   [[nodiscard]] std::vector<Bytes> updates(MemberId lender, std::uint64_t from,
                                            std::size_t max_bytes) const override;

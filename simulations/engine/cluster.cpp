@@ -13,6 +13,8 @@ constexpr std::size_t max_violations = 10;
 /// The work of looking in on every commit is spent only on consortia up to this size.
 constexpr std::size_t closely_watched = 12;
 
+Hash latest_version(const Replica& replica) { return replica.roster().hash(replica.roster().size() - 1); }
+
 GossipOptions tuning_for(const Scenario& scenario) {
   GossipOptions options = scenario.tuning;
   const Protocol protocol = scenario.protocol;
@@ -249,7 +251,7 @@ std::optional<std::string> Cluster::disagreement() {
   for (const Host* host : members) {
     const Replica& replica = host->core().replica();
     if (!replica.caught_up()) return host->name() + " has not caught up";
-    if (replica.roster().size() != first.roster().size()) return host->name() + " has another roster";
+    if (latest_version(replica) != latest_version(first)) return host->name() + " has another roster";
     for (const auto& [id, lender] : replica.roster().members()) {
       const Feed& feed = replica.feed(id);
       if (feed.partial || feed.head != first.feed(id).head) {

@@ -6,6 +6,16 @@
 #include "simulations/engine/liar.hpp"
 
 namespace soden::sim {
+namespace {
+
+/// As the first run after `soden init` makes it.
+std::unique_ptr<MemoryStore> disk_for_new_key() {
+  auto disk = std::make_unique<MemoryStore>();
+  start_store(*disk);
+  return disk;
+}
+
+}  // namespace
 
 void Cluster::undo_after(Duration time, std::function<void()> undo) {
   undos_[undos_made_] = std::move(undo);
@@ -184,7 +194,7 @@ Card Cluster::card_of(const Host& host) {
 }
 
 void Cluster::admit_newcomer() {
-  Host& host = add_host(setup_for(size()), std::make_unique<MemoryStore>());
+  Host& host = add_host(setup_for(size()), disk_for_new_key());
   judge_.note_new_disk(host, all_hosts());
   nodes_.push_back({&host});
   if (!host.setup.settings.advertise.empty()) network_.listen(host.setup.settings.advertise, host);
@@ -197,7 +207,7 @@ void Cluster::replace_key(std::size_t site) {
   host.stop();
   host.setup.identity = Identity{random_};
   nodes_[site].backup.reset();
-  swap_disk(host, std::make_unique<MemoryStore>());
+  swap_disk(host, disk_for_new_key());
   agenda_.push_back({{Motion::Kind::replace_key, {}, card_of(host)}});
 }
 

@@ -54,7 +54,7 @@ bool is_fair(const Fault& fault, const Scenario& scenario) {
 }
 
 /// Some bugs show only when one fault falls within another, which even chance would seldom arrange.
-void add_sequels(const Fault& first, Dice& dice, Scenario& scenario) {
+void add_sequels(const Fault& first, bool loses_disks, Dice& dice, Scenario& scenario) {
   using enum Fault::Kind;
   if (first.kind == restore && dice.chance(0.7)) {
     // A restored node writes alone, and may outrun and restate the history that it has lost.
@@ -73,6 +73,11 @@ void add_sequels(const Fault& first, Dice& dice, Scenario& scenario) {
                                  .nodes = {dice.below(scenario.nodes)},
                                  .lasts = 200ms + dice.up_to(4000ms)});
     }
+    // One of them may also forget what it has promised and accepted.
+    const Fault loss{.at = first.at + dice.up_to(3000ms),
+                     .kind = dice.pick(std::array{restore, lose_store}),
+                     .nodes = {dice.below(scenario.nodes)}};
+    if (loses_disks && dice.chance(0.5) && is_fair(loss, scenario)) scenario.faults.push_back(loss);
   }
 }
 
@@ -116,7 +121,7 @@ Scenario random_scenario(std::uint64_t seed) {
     if (fault.kind == FaultKind::import) fault.count = 2 + dice.below(60);
     if (!is_fair(fault, scenario)) continue;
     scenario.faults.push_back(fault);
-    add_sequels(fault, dice, scenario);
+    add_sequels(fault, forks, dice, scenario);
   }
   std::erase_if(scenario.faults, [&](const Fault& fault) { return fault.at > scenario.duration; });
   std::ranges::stable_sort(scenario.faults, {}, &Fault::at);

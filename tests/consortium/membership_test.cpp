@@ -207,6 +207,41 @@ BOOST_AUTO_TEST_CASE(a_node_that_slept_through_many_rosters_catches_up_with_memb
   BOOST_TEST(answers(net[3], 0, 9) == "0-7 dan, 8 clear");
 }
 
+BOOST_AUTO_TEST_CASE(a_node_remade_from_its_key_enacts_nothing_until_it_has_heard_what_it_helped_to_decide) {
+  Consortium net{3};
+  net.stop({3});
+  net.pass({"rotate-data-key"}, {1, 2});
+  net.stop({1, 2});
+  net[3].start();
+  std::filesystem::rename(net[2].dir(), net.file("lost"));
+  Lender& remade = net.apply("lender2", net[3], {"--keys", net.file("lost/identity.key")});
+  AWAIT(remade.is_ready());
+  for (Lender* voter : {&remade, &net[3]}) voter->must({"member", "rotate-mark-key", "--yes"});
+  AWAIT(warns(remade, "until it has heard from lender1;"));
+
+  net[1].start();
+  AWAIT(open_proposals(remade) == 0 && net.agree({1, 3, 4}));
+  EXPECT_JSON(remade.status().at("roster_version"), "2");
+}
+
+BOOST_AUTO_TEST_CASE(a_newcomer_need_not_hear_from_every_member_to_vote_unless_it_loses_its_store) {
+  Consortium net{2};
+  Lender& cy = net.apply("cy", net[1]);
+  net.stop({3});
+  net.pass({"add", cy.card()}, {1, 2});
+  net.stop({2});
+  cy.start();
+  AWAIT(cy.is_ready());
+  net.pass({"rotate-data-key"}, {1, 3});
+
+  net.stop({3});
+  std::filesystem::remove_all(cy.dir() / "store");
+  cy.start();
+  AWAIT(cy.is_ready());
+  for (Lender* voter : {&cy, &net[1]}) voter->must({"member", "rotate-data-key", "--yes"});
+  AWAIT(warns(cy, "until it has heard from lender2;"));
+}
+
 BOOST_AUTO_TEST_CASE(conflicting_rosters_raise_an_alarm_until_one_side_starts_afresh) {
   Consortium net{3};
   add(net[3], 0, {"--wait"});

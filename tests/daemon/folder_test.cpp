@@ -14,7 +14,7 @@ BOOST_FIXTURE_TEST_SUITE(folder, Folders)
 
 BOOST_AUTO_TEST_CASE(init_makes_a_private_folder_and_says_to_keep_the_key) {
   BOOST_TEST(has(ada.run({"init", "--name", "ada"}).out, "Keep a copy of"));
-  BOOST_TEST(names_in(ada.dir()) == "identity.key soden.toml");
+  BOOST_TEST(names_in(ada.dir()) == "identity.key never-run soden.toml");
   BOOST_TEST(mode_of(ada.dir()) == "700");
   BOOST_TEST(mode_of(ada.dir() / "identity.key") == "600");
 }

@@ -55,8 +55,9 @@ std::vector<Bytes> heartbeat_seeds() {
 
 std::vector<Bytes> stance_seeds() {
   const Bytes motion = Motion{.kind = Motion::Kind::remove, .subject = 2}.encode();
-  const Stance busy{{motion},    {{hash_of(motion), Signature{1}}}, 4, {3, 1}, {2, 2}, Bytes(30, 7),
-                    Signature{2}};
+  const Stance busy{
+      {motion},        {{hash_of(motion), Signature{1}}}, 4, {3, 1}, {2, 2}, Bytes(30, 7), Signature{2}, 9,
+      {{1, 8}, {3, 7}}};
   return {Stance{}.encode(), busy.encode()};
 }
 

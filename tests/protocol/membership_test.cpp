@@ -169,14 +169,76 @@ BOOST_AUTO_TEST_CASE(a_new_key_keeps_the_list_and_voids_what_a_thief_wrote_after
   BOOST_TEST(mesh.add(3, 3));
 }
 
+BOOST_AUTO_TEST_CASE(a_node_that_forgot_a_version_which_it_helped_to_decide_helps_to_decide_no_other) {
+  for (const auto loss : {restore, lose_store}) {
+    Mesh mesh{3};
+    mesh.suffer(partition, {2});
+    for (const std::size_t node : {0, 1}) mesh.propose(node, new_data_key);
+    mesh.advance(10s);
+    mesh[0].stop();
+    mesh.suffer(loss, {1});
+    mesh.heal();
+    mesh.advance(10s);
+    for (const std::size_t node : {1, 2}) mesh.propose(node, new_mark_key);
+    mesh.advance(10s);
+    mesh[1].stop();
+    mesh[1].start();
+    mesh.advance(20s);
+    BOOST_TEST(mesh.status(2).roster_version == 0U);
+    BOOST_TEST(mesh.warns(1, "until it has heard from lender1;"));
+
+    mesh[0].start();
+    mesh.advance(20s);
+    BOOST_TEST(mesh.converge());
+    BOOST_TEST(mesh.status(2).roster_version == 2U);
+    BOOST_TEST(mesh.status(1).warnings.empty());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_restored_node_votes_without_a_member_that_it_has_heard_from_once) {
+  Mesh mesh{3};
+  mesh.suffer(restore, {1});
+  mesh.advance(10s);
+  mesh[0].stop();
+  mesh[1].stop();
+  mesh[1].start();
+  mesh.suffer(rotate_data_key);
+  mesh.advance(20s);
+  BOOST_TEST(mesh.status(1).roster_version == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(a_restored_node_does_not_wait_for_a_member_that_is_voted_out) {
+  Mesh mesh{3};
+  mesh[0].stop();
+  mesh.suffer(restore, {1});
+  mesh.suffer(remove, {0});
+  mesh.advance(20s);
+  BOOST_TEST(mesh.status(1).lenders.size() == 2U);
+}
+
+BOOST_AUTO_TEST_CASE(a_newcomer_votes_without_having_heard_from_every_member) {
+  Mesh mesh{2};
+  mesh.suffer(join);
+  mesh[2].stop();
+  mesh.advance(10s);
+  mesh[1].stop();
+  mesh[2].start();
+  mesh.suffer(rotate_data_key);
+  mesh.advance(20s);
+  BOOST_TEST(mesh.status(2).roster_version == 2U);
+}
+
 BOOST_AUTO_TEST_CASE(a_majority_that_signs_two_histories_raises_an_alarm_on_both_sides) {
   Mesh mesh{3};
+  auto snapshot = mesh[1].disk().clone();
   mesh.suffer(partition, {2});
   for (const std::size_t node : {0, 1}) mesh.propose(node, new_data_key);
   mesh.advance(10s);
-  // Node 1 forgets that vote, and casts another with node 2.
+  // Node 1 is rolled back with its machine, unawares, and casts another vote with node 2.
   mesh[0].stop();
-  mesh.suffer(restore, {1});
+  mesh[1].stop();
+  mesh[1].replace_disk(std::move(snapshot));
+  mesh[1].start();
   mesh.heal();
   for (const std::size_t node : {1, 2}) mesh.propose(node, new_mark_key);
   mesh.advance(20s);
