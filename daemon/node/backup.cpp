@@ -201,7 +201,7 @@ std::uint64_t load_tables(FrameReader& in, Store& store) {
     TableHeader header{};
     std::ranges::copy(in.split(rest, sizeof header), raw(header).begin());
     const Table rows{header.kind, header.index.value()};
-    if (rows.kind >= Table::kinds || rows.index >= Table::indexes) in.refuse("is damaged");
+    if (!rows.is_valid()) in.refuse("is damaged");
     while (!rest.empty()) {
       RowHeader row{};
       std::ranges::copy(in.split(rest, sizeof row), raw(row).begin());

@@ -1,14 +1,17 @@
 find_package(CLI11 REQUIRED)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
+add_library(soden_scenarios STATIC scenario_file.cpp settings.cpp words.cpp ${PROJECT_SOURCE_DIR}/daemon/cli/terminal.cpp)
+target_compile_options(soden_scenarios PRIVATE -O1)
+target_link_libraries(soden_scenarios PUBLIC soden_checks PRIVATE PkgConfig::toml)
+
 add_executable(
   soden-sim
   chart.cpp command_line.cpp compare.cpp compare_report.cpp experiments_command.cpp experiments_report.cpp
-  fuzz.cpp jobs.cpp main.cpp page.cpp run_command.cpp run_page.cpp scenario_file.cpp settings.cpp summary.cpp
-  words.cpp ${PROJECT_SOURCE_DIR}/daemon/cli/terminal.cpp)
+  fuzz.cpp jobs.cpp main.cpp page.cpp run_command.cpp run_page.cpp summary.cpp)
 set_target_properties(soden-sim PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 # CLI11 is slow to compile, and runs once.
 set_source_files_properties(command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O1)
 target_compile_options(soden-sim PRIVATE -O1)
 target_compile_definitions(soden-sim PRIVATE SODEN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(soden-sim PRIVATE soden_sim_engine soden_experiments soden_checks CLI11::CLI11 PkgConfig::toml)
+target_link_libraries(soden-sim PRIVATE soden_sim_engine soden_experiments soden_scenarios CLI11::CLI11)
 add_dependencies(programs soden-sim)

@@ -50,19 +50,27 @@ BOOST_AUTO_TEST_CASE(every_parser_accepts_its_seeds) {
 }
 
 BOOST_AUTO_TEST_CASE(damaged_input_is_refused_or_read_soundly) {
-  constexpr unsigned mutants = 1'500;
   for (const Target& target : all_targets()) {
     SeededRandom random{1};
     const std::vector<Bytes> seeds = target.seeds();
     unsigned accepted = 0;
-    for (unsigned round = 0; round < mutants; ++round) {
+    for (unsigned round = 0; round < target.mutants; ++round) {
       Bytes input = seeds.at(round % seeds.size());
       for (auto times = 1 + random.below(3); times > 0; --times) mutate(input, seeds, random);
       accepted += accepts(target, input) ? 1 : 0;
     }
     // Otherwise the mutants never reach the properties, or never reach the refusals.
-    BOOST_TEST((accepted > 0 && accepted < mutants), target.name << " accepts " << accepted << " mutants");
+    BOOST_TEST((accepted > 0 && accepted < target.mutants),
+               target.name << " accepts " << accepted << " mutants");
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_well_sealed_backup_of_a_table_that_no_store_has_is_refused) {
+  const std::vector<Target> targets = stored_targets();
+  const Target& backup = *std::ranges::find(targets, "backup", &Target::name);
+  Bytes input = backup.seeds().front();
+  input.at(2) = 1;  // The index of `meta`, of which there is only one.
+  BOOST_TEST(!accepts(backup, input));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

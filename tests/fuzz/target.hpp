@@ -19,6 +19,8 @@ struct Target {
   bool (*run)(ByteView input);
   /// Inputs that it accepts, mostly made by the encoders.
   std::vector<Bytes> (*seeds)();
+  /// How many damaged seeds the test suite tries. Fewer for a target that waits for the disk.
+  unsigned mutants = 1'500;
 };
 
 [[nodiscard]] std::vector<Target> peer_targets();
@@ -28,11 +30,12 @@ struct Target {
 [[nodiscard]] std::vector<Target> file_targets();
 [[nodiscard]] std::vector<Target> filter_targets();
 [[nodiscard]] std::vector<Target> desk_targets();
+[[nodiscard]] std::vector<Target> stored_targets();
 
 [[nodiscard]] inline std::vector<Target> all_targets() {
   std::vector<Target> all;
   for (const auto& some : {peer_targets(), update_targets(), signed_targets(), text_targets(), file_targets(),
-                           filter_targets(), desk_targets()}) {
+                           filter_targets(), desk_targets(), stored_targets()}) {
     all.insert(all.end(), some.begin(), some.end());
   }
   return all;
@@ -74,9 +77,9 @@ inline std::vector<Bytes> seeds_from(std::initializer_list<std::string_view> tex
 
 /// For a type with `decode` and `encode`. Cap'n Proto has many encodings of one value, so the input itself
 /// need not come back, but what was read must survive being passed on.
-template <class Value>
+template <class Value, class Refusal = Malformed>
 bool survives_recoding(ByteView input) {
-  const auto value = attempt([&] { return Value::decode(input); });
+  const auto value = attempt<Refusal>([&] { return Value::decode(input); });
   if (!value) return false;
   const Bytes encoded = value->encode();
   expect(Value::decode(encoded).encode() == encoded, "a value survives being encoded again");
