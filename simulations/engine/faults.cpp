@@ -104,6 +104,7 @@ void Cluster::inflict_on(std::size_t site, const Fault& fault) {
       return;
     case Fault::Kind::remove:
       node.belongs = false;
+      judge_.model(host.name()).dismissed = true;
       agenda_.push_back({{Motion::Kind::remove, host.name()}});
       return judge_.note_loss(member_hosts());
     case Fault::Kind::replace_key:

@@ -34,7 +34,9 @@ std::map<std::string, Feed> feeds_on(const Host& host) {
 Person person_of(PersonId id) { return {{Kind::phone, fmt::format("{}{:08}", phone_prefix, id)}}; }
 
 bool Judge::is_wanted(PersonId person) const {
-  return std::ranges::any_of(models_, [&](const auto& entry) { return entry.second.last_listed(person); });
+  return std::ranges::any_of(models_, [&](const auto& entry) {
+    return !entry.second.dismissed && entry.second.last_listed(person);
+  });
 }
 
 Answers Judge::examine(const Host& host, std::span<const PersonId> people) {

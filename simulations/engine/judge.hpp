@@ -22,7 +22,7 @@ class Judge {
       : scheduler_{scheduler}, accuse_{std::move(accuse)} {}
 
   LenderModel& model(const std::string& lender) { return models_[lender]; }
-  /// Whether some lender's newest request about the person lists it.
+  /// Whether the newest request about the person lists it, for some lender that is not dismissed.
   [[nodiscard]] bool is_wanted(PersonId person) const;
 
   /// Asks a node about people, and checks each lender's part in each answer against what the node's clock

@@ -64,6 +64,8 @@ class LenderModel {
 
   /// The lender has had more than one history, so that a number no longer names an update.
   bool forked = false;
+  /// The others mean to vote it out, and its list with it.
+  bool dismissed = false;
   /// Its requests tell what its list is only at nodes whose feed starts here or later: it has equivocated.
   std::uint64_t honest_from = 0;
 

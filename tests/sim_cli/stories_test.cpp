@@ -70,6 +70,8 @@ BOOST_AUTO_TEST_CASE(a_dishonest_member_stops_no_news_and_is_voted_out) {
   const Json report = story("dishonest");
   BOOST_TEST(!report.at("nodes").at(3).at("member").get<bool>());
   BOOST_TEST(number(report.at("nodes").at(3).at("links")) == 0);
+  // Those whom it alone listed are rightly clear once it is out.
+  BOOST_TEST(answers(report, "late_clear", 50, 70) == 0);
   for (const Json& change : report.at("changes")) {
     if (change.at("writer") == 4 || number(change.at("at_ms")) >= 45'000) continue;
     BOOST_TEST(number(change.at("half_ms")) < 2000);
