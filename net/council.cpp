@@ -339,8 +339,7 @@ void Council::warn(std::vector<std::string>& warnings) const {
   if (names.empty()) return;
   warnings.push_back(
       fmt::format("this node was restored or lost its store, so it cannot help to enact a proposal until it "
-                  "has heard from {}; "
-                  "have each start its node, or vote to remove it",
+                  "has heard from {}; have each start its node, or vote to remove it",
                   fmt::join(names, ", ")));
 }
 
