@@ -79,6 +79,8 @@ std::optional<std::string> Roster::objection_to(const Motion& motion) const {
     case replace_key:
       if (motion.applicant.name != subject->name)
         return fmt::format("the card is not named {}", subject->name);
+      if (motion.rotations != subject->terms.size() - 1)
+        return "the key to be replaced is not the current one";
       break;
     case rotate_data_key:
       if (motion.rotations != data_key_rotations_) return "that rotation is done";

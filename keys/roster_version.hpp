@@ -40,10 +40,12 @@ struct Motion {
   enum class Kind : std::uint16_t { add = 1, remove, replace_key, rotate_data_key, rotate_mark_key };
 
   Kind kind = Kind::add;
-  MemberId subject = 0;         ///< For `remove` and `replace_key`.
-  Applicant applicant;          ///< For `add` and `replace_key`.
-  Marking marking;              ///< For `rotate_mark_key`.
-  std::uint32_t rotations = 0;  ///< For `rotate_data_key`: how many came before, so no vote counts twice.
+  MemberId subject = 0;  ///< For `remove` and `replace_key`.
+  Applicant applicant;   ///< For `add` and `replace_key`.
+  Marking marking;       ///< For `rotate_mark_key`.
+  /// For `rotate_data_key` and `replace_key`: how often that key has been changed by such a motion. So no
+  /// vote counts twice, and none for an abandoned key can later unseat the key that was chosen instead.
+  std::uint32_t rotations = 0;
 
   [[nodiscard]] Bytes encode() const;
   /// Throws Malformed, as do the other decoders here.

@@ -37,6 +37,7 @@ Motion Core::motion_for(const Proposal& proposal) const {
   switch (proposal.kind) {
     case Motion::Kind::replace_key:
       motion.subject = member_named(proposal.card.value().holder.name).id;
+      motion.rotations = static_cast<std::uint32_t>(roster.find(motion.subject)->terms.size() - 1);
       [[fallthrough]];
     case Motion::Kind::add:
       motion.applicant = proposal.card.value().holder;

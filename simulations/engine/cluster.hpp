@@ -67,7 +67,8 @@ class Cluster {
   /// A change of roster that operators vote for until it has passed.
   struct Business {
     Proposal proposal;
-    std::optional<std::string> id;
+    /// Nodes at different versions of the roster may make different motions of one proposal.
+    std::set<std::string> ids;
   };
 
   // cluster.cpp
@@ -92,6 +93,7 @@ class Cluster {
   void swap_disk(Host& host, std::unique_ptr<MemoryStore> disk);
   void admit_newcomer();
   void replace_key(std::size_t site);
+  void give_up_on_new_key(const Host& host);
   void hold_votes();
   void checkpoint(Host& host);
   /// Does what `status` advises a lender whose disk was lost in the middle of a repair, so that no peer has

@@ -104,6 +104,7 @@ void Cluster::inflict_on(std::size_t site, const Fault& fault) {
       return;
     case Fault::Kind::remove:
       node.belongs = false;
+      give_up_on_new_key(host);
       judge_.model(host.name()).dismissed = true;
       agenda_.push_back({{Motion::Kind::remove, host.name()}});
       return judge_.note_loss(member_hosts());
@@ -206,10 +207,19 @@ void Cluster::admit_newcomer() {
 void Cluster::replace_key(std::size_t site) {
   Host& host = *nodes_[site].host;
   host.stop();
+  give_up_on_new_key(host);
   host.setup.identity = Identity{random_};
   nodes_[site].backup.reset();
   swap_disk(host, disk_for_new_key());
   agenda_.push_back({{Motion::Kind::replace_key, {}, card_of(host)}});
+}
+
+// The votes that have been cast stay open, as those of real operators would.
+void Cluster::give_up_on_new_key(const Host& host) {
+  std::erase_if(agenda_, [&](const Business& business) {
+    const Proposal& proposal = business.proposal;
+    return proposal.kind == Motion::Kind::replace_key && proposal.card.value().holder.name == host.name();
+  });
 }
 
 void Cluster::hold_votes() {
@@ -219,16 +229,17 @@ void Cluster::hold_votes() {
   if (agenda_.empty()) return;
   const std::vector<Host*> members = member_hosts();
   std::erase_if(agenda_, [&](const Business& business) {
-    return business.id && std::ranges::any_of(members, [&](const Host* host) {
-             return host->is_up() && host->core().is_enacted(*business.id);
-           });
+    return std::ranges::any_of(members, [&](const Host* host) {
+      const auto is_enacted = [&](const std::string& id) { return host->core().is_enacted(id); };
+      return host->is_up() && std::ranges::any_of(business.ids, is_enacted);
+    });
   });
   for (Business& business : agenda_) {
     for (std::size_t turn = 0; turn <= members.size() / 8; ++turn) {
       try {
         dice_.pick(members)->run([&](Core& core) {
           if (core.gossip().context().self == 0) return;
-          business.id = core.propose(business.proposal).id;
+          business.ids.insert(core.propose(business.proposal).id);
         });
       } catch (const Error&) {
         // That node has not yet heard of the member or the proposal, or its disk is full. Another will vote.

@@ -63,6 +63,16 @@ BOOST_AUTO_TEST_CASE(an_old_vote_cannot_be_used_again) {
   BOOST_CHECK_THROW(assembly.pass({rotate_data_key}, {1, 2}), Malformed);
 }
 
+BOOST_AUTO_TEST_CASE(a_vote_to_replace_one_key_cannot_replace_its_successor) {
+  Assembly assembly{3};
+  Motion overtaken{replace_key, 3, {"lender3", assembly.applicant().key}};
+  assembly.pass({replace_key, 3, {"lender3", assembly.applicant().key}}, {1, 2});
+  BOOST_CHECK_THROW(assembly.pass(overtaken, {1, 2}), Malformed);
+  overtaken.rotations = 1;
+  assembly.pass(overtaken, {1, 2});
+  BOOST_TEST(assembly.roster.find(assembly[4].public_key())->id == 3U);
+}
+
 BOOST_AUTO_TEST_CASE(a_newcomer_gets_every_earlier_key_and_a_removed_member_no_later_one) {
   Assembly assembly{3};
   assembly.pass({remove, 3}, {1, 2});

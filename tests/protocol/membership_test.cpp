@@ -169,6 +169,34 @@ BOOST_AUTO_TEST_CASE(a_new_key_keeps_the_list_and_voids_what_a_thief_wrote_after
   BOOST_TEST(mesh.add(3, 3));
 }
 
+BOOST_AUTO_TEST_CASE(a_proposal_of_an_abandoned_key_lapses_when_another_key_is_voted_in) {
+  Mesh mesh{5};
+  SeededRandom random{99};
+  const Card abandoned = Card::read(Card::write("lender4", "", Identity{random}, {}));
+  std::string id;
+  for (const std::size_t node : {0, 1}) id = mesh.propose(node, {Motion::Kind::replace_key, {}, abandoned});
+  mesh.suffer(replace_key, {3});
+  mesh.advance(30s);
+  BOOST_TEST(mesh.status(2).roster_version == 1U);
+  BOOST_TEST(mesh.status(2).proposals.empty());
+  BOOST_CHECK_THROW(mesh.approve(2, id), Error);
+  BOOST_TEST(mesh.converge());
+}
+
+BOOST_AUTO_TEST_CASE(a_member_that_loses_its_new_key_in_mid_vote_ends_with_its_newest_or_is_removed) {
+  for (std::uint64_t seed = 1; seed <= 12; ++seed) {
+    Mesh mesh{sim::Scenario{.seed = seed, .nodes = 5, .warm_up = 3s}};
+    mesh.suffer(partition, {0, 1});
+    mesh.suffer(replace_key, {3});
+    mesh.advance(3s);
+    mesh.suffer(seed % 3 == 0 ? remove : replace_key, {3});
+    mesh.advance(3s);
+    mesh.heal();
+    mesh.advance(20s);
+    BOOST_TEST(mesh.converge());
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_node_that_forgot_a_version_which_it_helped_to_decide_helps_to_decide_no_other) {
   for (const auto loss : {restore, lose_store}) {
     Mesh mesh{3};
