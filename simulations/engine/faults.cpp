@@ -228,13 +228,17 @@ void Cluster::hold_votes() {
   for (const std::size_t site : std::set{penitents_}) checkpoint(*nodes_[site].host);
   if (agenda_.empty()) return;
   const std::vector<Host*> members = member_hosts();
-  std::erase_if(agenda_, [&](const Business& business) {
-    return std::ranges::any_of(members, [&](const Host* host) {
+  const auto nodes_that_enacted = [&](const Business& business) {
+    return std::ranges::count_if(members, [&](const Host* host) {
       const auto is_enacted = [&](const std::string& id) { return host->core().is_enacted(id); };
       return host->is_up() && std::ranges::any_of(business.ids, is_enacted);
     });
-  });
+  };
+  // Voting resumes if the only nodes that knew of the result lose their disks.
+  std::erase_if(
+      agenda_, [&](const Business& business) { return nodes_that_enacted(business) == std::ssize(members); });
   for (Business& business : agenda_) {
+    if (nodes_that_enacted(business) > 0) continue;
     for (std::size_t turn = 0; turn <= members.size() / 8; ++turn) {
       try {
         dice_.pick(members)->run([&](Core& core) {
