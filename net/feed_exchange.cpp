@@ -19,6 +19,22 @@ constexpr Duration pass_over_time = 10s;
 /// Against a lender's rate, a long update counts once more for each so many bytes.
 constexpr double bytes_per_token = 4096;
 
+std::string describe(MergeOutcome outcome, const Head& branch) {
+  if (outcome == MergeOutcome::overruled) {
+    return fmt::format(
+        "overruled a peer's branch of this lender's feed, up to number {}, which parted from "
+        "this node's too long ago to merge; import the list again",
+        branch.seq);
+  }
+  std::string text = fmt::format("took back this lender's updates up to number {} from a peer", branch.seq);
+  if (outcome == MergeOutcome::merged_across_mark_keys) {
+    text +=
+        "; the list was moving to a new mark key, so repeat the withdrawals made since the two branches "
+        "parted";
+  }
+  return text;
+}
+
 }  // namespace
 
 Holding FeedExchange::holding_of(MemberId lender) const {
@@ -179,12 +195,7 @@ void FeedExchange::finish_branch(const Source& source) {
   try {
     // A neighbour can claim any head, and serve updates that this node wrote long ago.
     if (repair_allowed_ && !context_.ledger.feed(context_.self).covers(head)) {
-      context_.log(
-          context_.ledger.merge_branch()
-              ? fmt::format("took back this lender's updates up to number {} from a peer", head.seq)
-              : fmt::format("overruled a peer's branch of this lender's feed, up to number {}, which parted "
-                            "from this node's too long ago to merge; import the list again",
-                            head.seq));
+      context_.log(describe(context_.ledger.merge_branch(), head));
       announce(context_.self);
     }
   } catch (const Error& error) {

@@ -9,6 +9,16 @@
 
 namespace soden {
 
+/// What became of the changes on another branch of this lender's feed.
+enum class MergeOutcome {
+  merged,
+  /// Both branches had written, and the list was moving to a new mark key. Nothing links a listing's two
+  /// marks, so one that was withdrawn on one branch and moved on the other may have stayed.
+  merged_across_mark_keys,
+  /// The branches parted too long ago, and the changes were discarded.
+  overruled,
+};
+
 /// What the protocol asks of a node's storage. A call that changes something is durable when it returns.
 /// If the disk or a limit refuses it, it throws Error.
 class Ledger {
@@ -40,9 +50,8 @@ class Ledger {
   /// Like `apply`.
   virtual void extend_branch(std::span<const Update> updates) = 0;
   virtual void drop_branch() = 0;
-  /// Afterwards this lender's feed covers the branch, and the branch is empty. False if the branch's changes
-  /// had to be discarded for that.
-  virtual bool merge_branch() = 0;
+  /// Afterwards this lender's feed covers the branch, and the branch is empty.
+  virtual MergeOutcome merge_branch() = 0;
 
   /// Those signed by current keys.
   [[nodiscard]] virtual std::vector<Note> saved_notes() const = 0;

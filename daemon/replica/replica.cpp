@@ -228,7 +228,8 @@ void Replica::extend_branch(std::span<const Update> updates) {
 // The rows stay until the next branch begins or `tidy` finds them, so this cannot fail.
 void Replica::drop_branch() { branch_ = {}; }
 
-bool Replica::merge_branch() {
+MergeOutcome Replica::merge_branch() {
+  const bool mixes_epochs = (epochs_of(account(self())) | epochs_of(branch_)).count() > 1;
   bool merged = false;
   transact([&](Transaction& transaction) {
     Account next = account(self());
@@ -238,7 +239,9 @@ bool Replica::merge_branch() {
     commit(transaction, self(), next, merged ? *effects : Effects{});
   });
   drop_branch();
-  return merged;
+  if (!merged) return MergeOutcome::overruled;
+  // A branch that this node merely continues becomes its feed, and leaves no checkpoint owed.
+  return mixes_epochs && feed(self()).partial ? MergeOutcome::merged_across_mark_keys : MergeOutcome::merged;
 }
 
 void Replica::overrule(const std::vector<Head>& heads) {

@@ -66,7 +66,7 @@ class Replica final : public Ledger {
   [[nodiscard]] const Feed& branch() const override { return branch_.feed; }
   void extend_branch(std::span<const Update> updates) override;
   void drop_branch() override;
-  bool merge_branch() override;
+  MergeOutcome merge_branch() override;
   [[nodiscard]] std::vector<Note> saved_notes() const override;
   void save(const Note& note) override;
 

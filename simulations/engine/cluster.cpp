@@ -176,6 +176,11 @@ bool Cluster::write(std::size_t node, Write request) {
   }
   batch.sort();
   const Intent intent = !request.lists ? Intent::remove : request.count == 1 ? Intent::add : Intent::import;
+  const auto rows_under_newest_key = [&, epoch = batch.epoch()] {
+    const auto& rows = host.core().replica().account(self).contents.rows_by_epoch;
+    return epoch < rows.size() ? rows[epoch] : 0;
+  };
+  const std::uint64_t rows_before = rows_under_newest_key();
   Tally tally;
   try {
     request.acknowledged = host.run([&](Core& core) {
@@ -188,7 +193,7 @@ bool Cluster::write(std::size_t node, Write request) {
   }
   const bool acknowledged = request.acknowledged;
   ++(acknowledged ? result_.writes_acknowledged : result_.writes_refused);
-  request.amends = tally.added == 0;
+  request.amends = tally.added == 0 && !(host.is_up() && rows_under_newest_key() > rows_before);
   if (acknowledged) request.head = host.core().replica().feed(self).head;
   trace(host.name() + (&host == lender.clone ? "'" : ""),
         fmt::format("{} {} person {}{}: {} {}", request.lists ? "lists" : "withdraws", request.count,
@@ -241,7 +246,7 @@ Answers Cluster::ask(std::size_t node, std::span<const PersonId> people) {
 }
 
 std::optional<std::string> Cluster::disagreement() {
-  if (!agenda_.empty()) return "a change of roster has not passed";
+  if (!agenda_.empty()) return "a change of roster has not taken effect everywhere";
   if (!penitents_.empty()) return "an equivocator has not checkpointed";
   const std::vector<Host*> members = member_hosts();
   for (const Host* host : members) {

@@ -27,7 +27,7 @@ struct Write {
   Feed past;
   Head head;
   bool acknowledged = true;
-  /// It changed a listing that the node had.
+  /// It changed a listing that the node had, and left it under the same mark key.
   bool amends = false;
   /// Every disk that held it has been lost, or a new key has cut it off.
   bool may_be_lost = false;

@@ -62,6 +62,49 @@ BOOST_AUTO_TEST_CASE(a_withdrawal_holds_though_both_branches_have_checkpointed) 
   BOOST_TEST((mesh.all_say(1, clear) && mesh.all_say(14, listed)));
 }
 
+BOOST_AUTO_TEST_CASE(only_a_fork_that_spans_a_move_to_a_new_mark_key_asks_for_its_withdrawals_again) {
+  for (const bool moves : {false, true}) {
+    for (const bool forks : {false, true}) {
+      bool asked = false;
+      const auto read_log = [&](Duration, const std::string&, const std::string& line) {
+        asked |= line.find("repeat the withdrawals") != line.npos;
+      };
+      Mesh mesh{{.nodes = 3, .warm_up = 3s}, {.trace = read_log}};
+      for (const sim::PersonId person : {1, 2}) mesh.add(0, person);
+      mesh.suffer(backup, {0});
+      if (moves) mesh.suffer(rotate_mark_key);
+      mesh.advance(10s);
+      mesh.add(0, 1, 2);
+      mesh.advance(1s);
+
+      mesh.suffer(partition, {0});
+      mesh.suffer(restore, {0});
+      if (forks) mesh.remove(0, 1);
+      BOOST_TEST(mesh.converge());
+      BOOST_TEST(asked == (moves && forks));
+      if (asked) mesh.remove(0, 1);
+      mesh.advance(1s);
+      BOOST_TEST((mesh.all_say(1, forks ? clear : listed) && mesh.all_say(2, listed)));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_withdrawal_by_a_node_that_knows_the_new_mark_key_wins_over_a_move) {
+  Mesh mesh{3};
+  mesh.add(0, 1);
+  mesh.suffer(rotate_mark_key);
+  mesh.advance(10s);
+  mesh.suffer(backup, {0});
+  mesh.add(0, 1);
+  mesh.advance(1s);
+
+  mesh.suffer(partition, {0});
+  mesh.suffer(restore, {0});
+  mesh.remove(0, 1);
+  BOOST_TEST(mesh.converge());
+  BOOST_TEST(mesh.all_say(1, clear));
+}
+
 BOOST_AUTO_TEST_CASE(a_fork_met_in_two_steps_still_loses_no_withdrawal) {
   Mesh mesh{3};
   mesh.add(0, 1);

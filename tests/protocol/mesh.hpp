@@ -11,7 +11,8 @@ class Mesh : public sim::Cluster {
  public:
   using Fault = sim::Fault::Kind;
 
-  explicit Mesh(sim::Scenario scenario) : Cluster{std::move(scenario)} {}
+  explicit Mesh(sim::Scenario scenario, sim::Observer observer = {})
+      : Cluster{std::move(scenario), std::move(observer)} {}
   explicit Mesh(std::size_t nodes) : Mesh{sim::Scenario{.nodes = nodes, .warm_up = 3s}} {}
   ~Mesh() {
     for (const auto& violation : violations()) BOOST_ERROR(violation.what);

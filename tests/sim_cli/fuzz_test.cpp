@@ -12,6 +12,19 @@ BOOST_AUTO_TEST_CASE(a_hundred_random_schedules_break_no_promise) {
   for (const char* work : {"faults", "writes", "answers"}) BOOST_TEST(number(report.at(work)) > 100, work);
 }
 
+BOOST_AUTO_TEST_CASE(rare_schedules_break_no_promise) {
+  for (const char* seed : {
+           "3853",   // A leader must take over a value that a minority has accepted.
+           "15842",  // A node is restored in the middle of a ballot.
+           "27637",  // A member replaces its key twice.
+           "28553",  // A member is removed while its new key is being voted in.
+           "41095",  // A listing moves to a new mark key while its withdrawal is on a lost branch.
+           "47189",  // The only node that knows a vote's result loses its store.
+       }) {
+    BOOST_TEST(number(sim_report({"fuzz", "--seeds", "1", "--first-seed", seed}).at("passed")) == 1, seed);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(the_output_does_not_depend_on_the_number_of_jobs) {
   const auto fuzz = [](const std::string& jobs) {
     return run_sim({"fuzz", "--seeds", "8", "--first-seed", "500", "--jobs", jobs, "--json"}).out;
