@@ -15,7 +15,7 @@ BOOST_AUTO_TEST_CASE(a_hundred_random_schedules_break_no_promise) {
 BOOST_AUTO_TEST_CASE(rare_schedules_break_no_promise) {
   for (const char* seed : {
            "3853",   // A leader must take over a value that a minority has accepted.
-           "15842",  // A node is restored in the middle of a ballot.
+           "8749",   // A node loses its disk in the middle of a ballot.
            "27637",  // A member replaces its key twice.
            "28553",  // A member is removed while its new key is being voted in.
            "41095",  // A listing moves to a new mark key while its withdrawal is on a lost branch.
