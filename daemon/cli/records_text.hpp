@@ -17,6 +17,7 @@ inline std::string matches_in_words(const Json& matches) {
     rows.push_back({"", text_at(match, "lender"), text_at(match, "kind"), text_at(match, "category"),
                     fmt::format("{} to {}", text_at(match, "listed"), text_at(match, "expires"))});
     if (match.value("same_person", false)) rows.back().emplace_back("same person");
+    if (match.contains("shared")) rows.back().emplace_back("listed with many national IDs");
     if (flag_at(match, "disputed")) rows.back().emplace_back("disputed");
     if (match.contains("surge")) rows.back().emplace_back("in a surge");
     if (match.contains("allowed_until")) rows.back().emplace_back("allowed");

@@ -4,7 +4,7 @@ import { t, term } from "./words.js";
 
 /**
  * @typedef {{kind: string, lender: string, category: string, listed: string, expires: string, disputed: boolean,
- *   same_person: boolean, allowed_until?: string}} Match
+ *   same_person: boolean, shared?: boolean, allowed_until?: string}} Match
  * @typedef {{verdict: string, decision: string, score: number, reasons: string[], matches: Match[],
  *   stale: string[]}} Answer
  */
@@ -28,6 +28,7 @@ const matchRow = (match) => [
     "span",
     { class: "row" },
     match.same_person && badge("faint", t("same_person")),
+    match.shared && badge("faint", t("shared")),
     match.disputed && badge("warn", t("disputed")),
     match.allowed_until && badge("good", t("allowed_until", match.allowed_until)),
   ),

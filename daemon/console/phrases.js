@@ -78,6 +78,7 @@ export const phrases = {
   listed_on: ["Listed", "Ngày ghi nhận"],
   remarks: ["Remarks", "Ghi chú"],
   same_person: ["Same person", "Đúng người"],
+  shared: ["Listed with many IDs", "Ghi nhận cùng nhiều số định danh"],
   disputed: ["Disputed", "Đang khiếu nại"],
   allowed_until: ["Allowed until {0}", "Được bỏ qua đến {0}"],
   stale_lenders: [

@@ -70,6 +70,7 @@ void AnswerWriter::append(std::string& out, std::size_t person) {
         name_of(match.kind), match.lender, match.category, format_day(match.listed),
         format_day(match.expires), match.disputed, match.same_person);
     if (match.allowed) out.append(R"(,"allowed_until":")").append(format_day(*match.allowed)) += '"';
+    if (match.shared) out += R"(,"shared":true)";
     out += match.in_surge ? R"(,"surge":true})" : "}";
   }
   out += "],";

@@ -120,6 +120,8 @@ struct Tally {
   std::uint64_t repeats = 0;
   /// Not listed, since the expiry given has passed.
   std::uint64_t expired = 0;
+  /// Listed with too many national IDs to say `same_person` of any.
+  std::uint64_t shared = 0;
   /// `remove`: this lender had not listed it.
   std::uint64_t not_listed = 0;
   /// `replace`: left off, since `remove` withdrew it.
@@ -144,6 +146,7 @@ struct Tally {
   std::vector<std::uint32_t> not_listed_lines;
   std::vector<std::uint32_t> held_back_lines;
   std::vector<std::uint32_t> moved_lines;
+  std::vector<std::uint32_t> shared_lines;
 
   void count_unmoved(const Listing& listing) {
     if (unmoved++ < max_lines) unmoved_listings.push_back(listing);

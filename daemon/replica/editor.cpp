@@ -24,16 +24,14 @@ void keep_line(std::vector<std::uint32_t>& lines, std::uint32_t line) {
   lines.insert(std::ranges::upper_bound(lines, line), line);
 }
 
-/// The given tags come first if there is no room for all, so giving the same ones again changes nothing.
-std::vector<Tag> merge_tags(std::vector<Tag> given, const std::vector<Tag>& kept) {
-  std::ranges::sort(given);
-  given.erase(std::unique(given.begin(), given.end()), given.end());
-  if (given.size() > max_tags) given.resize(max_tags);
-  for (const Tag tag : kept) {
-    const auto place = std::ranges::lower_bound(given, tag);
-    if (given.size() < max_tags && (place == given.end() || *place != tag)) given.insert(place, tag);
-  }
-  return given;
+/// Once there are too many for a listing, more do not change that.
+std::vector<Tag> merge_tags(std::vector<Tag> tags, const std::vector<Tag>& kept) {
+  const bool was_shared = std::ranges::equal(tags, tags_of_many) || std::ranges::equal(kept, tags_of_many);
+  tags.insert(tags.end(), kept.begin(), kept.end());
+  std::ranges::sort(tags);
+  tags.erase(std::unique(tags.begin(), tags.end()), tags.end());
+  if (was_shared || tags.size() > max_tags) return {tags_of_many.begin(), tags_of_many.end()};
+  return tags;
 }
 
 }  // namespace
@@ -246,6 +244,10 @@ void Editor::list(Intent intent, const Batch& batch, const Case& subject, Tally&
     }
     std::tie(next.category, next.listed, next.expires) = std::tie(old.category, old.listed, old.expires);
     next.tags.clear();
+  }
+  if (next.is_shared() && next.is_live(today_)) {
+    ++tally.shared;
+    keep_line(tally.shared_lines, subject.first_line());
   }
   if (next == subject.live && subject.rows.size() == 1) {
     ++tally.unchanged;

@@ -132,6 +132,9 @@ class Search {
       matches.push_back({hit.kind, view_.roster->find(lender.id)->name,
                          view_.roster->categories().at(hit.listing.category), hit.listing.listed,
                          hit.listing.expires, hit.listing.disputed, hit.same_person, hit.at - first});
+      // Earlier releases cut the tags off at the limit.
+      matches.back().shared =
+          hit.listing.is_shared() || (hit.listing.tags.size() == max_tags && !hit.same_person);
     }
   }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -10,6 +12,9 @@
 namespace soden {
 
 inline constexpr std::size_t max_tags = 16;
+/// What a listing has in place of its tags once there are too many. Which of them to keep would be an
+/// accident of hashing, so none is. A release that does not know these takes them for tags that match nobody.
+inline constexpr std::array<Tag, 2> tags_of_many{0, 1};
 
 /// Days are stored and sent as their number since 1970.
 inline std::uint16_t number_of(Day day) { return static_cast<std::uint16_t>(day.time_since_epoch().count()); }
@@ -28,6 +33,8 @@ struct Listing {
   std::vector<Tag> tags;
 
   [[nodiscard]] bool is_live(Day today) const { return today <= expires; }
+  /// Whether it was listed with more than `max_tags` national IDs.
+  [[nodiscard]] bool is_shared() const { return std::ranges::equal(tags, tags_of_many); }
   bool operator==(const Listing&) const = default;
 
   /// Replaces `row` with the listing as a table stores it: flags and category, epoch, two little-endian

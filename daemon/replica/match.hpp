@@ -26,6 +26,9 @@ struct Match {
   std::optional<Day> allowed;
   /// It came in a surge that this lender has yet to accept. Nor does the replica know of those.
   bool in_surge = false;
+  /// The lender listed it with too many national IDs to record, so it may have with one that was asked about
+  /// though `same_person` is false.
+  bool shared = false;
 };
 
 /// One person's matches, by lender and then in the order of the person's identifiers.

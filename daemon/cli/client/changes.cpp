@@ -38,6 +38,7 @@ std::string summary_of_rows(const Json& result) {
   mention("repairs", "Repaired", "with a dropped zero, an old prefix or the like");
   mention("repeats", "Repeated", "already given in an earlier row");
   mention("expired", "Expired", "left off, since the expiry has passed");
+  mention("shared", "Shared", shared_in_words);
   mention("not_listed", "Not listed", "that this lender had not listed");
   mention("held_back", "Held back",
           "that `remove` withdrew, until they leave the file or `add` lists them again");

@@ -6,6 +6,10 @@
 
 namespace soden {
 
+/// What a reply's `shared` counts.
+inline constexpr std::string_view shared_in_words =
+    "listed with over 16 national IDs, which is too many for a check to say `same_person` of any";
+
 /// Prints a change's result, and throws Error `not_confirmed` if members that were waited for lack it.
 int report_change(const Arguments& arguments, const Json& result, std::string text);
 /// Sends the command's file to `route`, and reports what it changed.

@@ -11,9 +11,12 @@ int add(const Arguments& arguments) {
   if (!arguments.file.empty()) return upload_by_hand(arguments, "/v1/listings/file");
   const Json body = with_forwarded(person_of(arguments), arguments);
   const Json result = Remote{arguments}.post("/v1/listings", body);
-  return report_change(arguments, result,
-                       fmt::format("{} added, {} changed, {} unchanged.", count_at(result, "added"),
-                                   count_at(result, "changed"), count_at(result, "unchanged")));
+  std::string text = fmt::format("{} added, {} changed, {} unchanged.", count_at(result, "added"),
+                                 count_at(result, "changed"), count_at(result, "unchanged"));
+  if (result.contains("shared"))
+    text +=
+        fmt::format("\nShared: {} {}.", counted(count_at(result, "shared"), "identifier"), shared_in_words);
+  return report_change(arguments, result, text);
 }
 
 const Command add_command{Heading::lists, "add", "List a person", add, [](Syntax syntax) {

@@ -29,6 +29,7 @@ Json summary_of_file(const Tally& tally, const service::BulkOptions& options,
     summary.update(
         {{"source", options.source->name}, {"taken_over", tally.taken_over}, {"spared", tally.spared}});
   if (tally.holds_ended > 0) summary["holds_ended"] = tally.holds_ended;
+  if (tally.shared > 0) summary.update({{"shared", tally.shared}, {"shared_lines", tally.shared_lines}});
   if (tally.moved > 0) summary.update({{"moved", tally.moved}, {"moved_lines", tally.moved_lines}});
   if (tally.unmoved > 0) summary["unmoved"] = tally.unmoved;
   for (const Listing& listing : tally.unmoved_listings) {

@@ -8,7 +8,9 @@ namespace {
 /// `tally` numbers the person's identifiers from 1.
 Json summary_of_edit(Intent intent, const Tally& tally, const Person& person) {
   if (intent == Intent::add) {
-    return {{"added", tally.added}, {"changed", tally.changed}, {"unchanged", tally.unchanged}};
+    Json summary{{"added", tally.added}, {"changed", tally.changed}, {"unchanged", tally.unchanged}};
+    if (tally.shared > 0) summary["shared"] = tally.shared;
+    return summary;
   }
   Json summary{{"removed", tally.removed}, {"not_listed", tally.not_listed}};
   for (const std::uint32_t number : tally.not_listed_lines) {
