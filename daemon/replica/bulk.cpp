@@ -8,9 +8,19 @@ namespace {
 /// About one update's worth, and some tens of milliseconds of the writer's time.
 constexpr std::size_t claims_per_step = 100'000;
 
-void in_steps(std::span<const Mark> marks, const std::function<void(std::span<const Mark>)>& step) {
-  for (std::size_t first = 0; first < marks.size(); first += claims_per_step)
-    step(marks.subspan(first, std::min(marks.size() - first, claims_per_step)));
+/// How many of `total` marks, spread over a list of `rows`, make a step. A step costs the pages that it
+/// changes, and the fewer the marks, the more likely is each to have a page to itself.
+std::size_t step_size(std::uint64_t total, std::uint64_t rows) {
+  constexpr std::uint64_t max_scattered = 4096;
+  constexpr std::uint64_t max_rows_spanned = 600'000;
+  return std::clamp<std::uint64_t>(total * max_rows_spanned / (rows + 1), max_scattered, claims_per_step);
+}
+
+void in_steps(std::span<const Mark> marks, std::uint64_t rows,
+              const std::function<void(std::span<const Mark>)>& step) {
+  const std::size_t size = step_size(marks.size(), rows);
+  for (std::size_t first = 0; first < marks.size(); first += size)
+    step(marks.subspan(first, std::min(marks.size() - first, size)));
 }
 
 }  // namespace
@@ -25,7 +35,7 @@ BulkPlan plan_bulk(Editor editor, const Batch& batch, Intent intent) {
   Tally beyond;
   plan.leftovers = editor.leftovers(batch, intent == Intent::replace ? plan.tally : beyond);
   if (intent != Intent::replace) plan.leftovers = {.live_listings = plan.leftovers.live_listings};
-  in_steps(plan.leftovers.marks, [&](std::span<const Mark> some) {
+  in_steps(plan.leftovers.marks, 0, [&](std::span<const Mark> some) {
     editor.drop_imported(batch.source.id, some, plan.tally);
     (void)editor.take();
   });
@@ -33,14 +43,15 @@ BulkPlan plan_bulk(Editor editor, const Batch& batch, Intent intent) {
   return plan;
 }
 
-Tally publish_bulk(const Batch& batch, Intent intent, const BulkPlan& plan, const BulkStep& step) {
+Tally publish_bulk(const Batch& batch, Intent intent, const BulkPlan& plan, std::uint64_t rows,
+                   const BulkStep& step) {
   Tally tally;
   const std::uint64_t total = batch.size() + plan.leftovers.marks.size() + plan.leftovers.holds.size();
   std::uint64_t done = 0;
   for (auto run = batch.runs().begin(); run != batch.runs().end();) {
     const auto edit_some = [&](Editor& editor) {
-      for (const std::uint64_t enough = done + claims_per_step; run != batch.runs().end() && done < enough;
-           ++run) {
+      for (const std::uint64_t enough = done + step_size(batch.size(), rows);
+           run != batch.runs().end() && done < enough; ++run) {
         editor.edit(intent, batch, *run, tally);
         done += run->size();
       }
@@ -49,11 +60,11 @@ Tally publish_bulk(const Batch& batch, Intent intent, const BulkPlan& plan, cons
   }
   if (intent != Intent::replace) return tally;
 
-  in_steps(plan.leftovers.marks, [&](std::span<const Mark> some) {
+  in_steps(plan.leftovers.marks, rows, [&](std::span<const Mark> some) {
     step([&](Editor& editor) { editor.drop_imported(batch.source.id, some, tally); }, done += some.size(),
          total);
   });
-  in_steps(plan.leftovers.holds, [&](std::span<const Mark> some) {
+  in_steps(plan.leftovers.holds, rows, [&](std::span<const Mark> some) {
     step(
         [&](Editor& editor) {
           editor.end_holds(batch.source, plan.leftovers.plain_imports_are_over, some, tally);
@@ -68,14 +79,14 @@ Tally publish_bulk(const Batch& batch, Intent intent, const BulkPlan& plan, cons
 }
 
 // What was there comes back first, so that an identifier which had moved to a new mark is never without one.
-Tally publish_undo(const Store& store, const BulkStep& step) {
+Tally publish_undo(const Store& store, std::uint64_t rows, const BulkStep& step) {
   const std::vector<Mark> changed = undo::changed_marks(*store.read());
   const std::vector<Mark> added = undo::added_marks(*store.read());
   Tally tally;
   std::uint64_t done = 0;
   const auto publish = [&](const std::vector<Mark>& marks,
                            void (Editor::*work)(std::span<const Mark>, Tally&)) {
-    in_steps(marks, [&](std::span<const Mark> some) {
+    in_steps(marks, rows, [&](std::span<const Mark> some) {
       step([&](Editor& editor) { (editor.*work)(some, tally); }, done += some.size(),
            changed.size() + added.size());
     });

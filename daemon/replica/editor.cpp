@@ -315,13 +315,18 @@ void Editor::end_holds(const ImportSource& source, bool plain_imports_are_over, 
   }
 }
 
-void Editor::pass_on_holds(SourceId source) {
-  store_->scan(table::withdrawals, 0, last_mark, [&](Mark mark, ByteView row) {
+std::optional<Mark> Editor::pass_on_holds(SourceId source, Mark first) {
+  constexpr std::size_t rows_per_call = 50'000;
+  std::size_t rows = 0;
+  std::optional<Mark> next;
+  store_->scan(table::withdrawals, first, last_mark, [&](Mark mark, ByteView row) {
+    if (rows++ == rows_per_call) next = mark;
     Withdrawal hold = Withdrawal::from_row(row);
-    if (hold.held && std::erase(hold.sources, source) > 0)
+    if (!next && hold.held && std::erase(hold.sources, source) > 0)
       draft_.withdrawals.records.emplace_back(mark, std::move(hold));
-    return true;
+    return !next;
   });
+  return next;
 }
 
 void Editor::restore(std::span<const Mark> marks, Tally& tally) {

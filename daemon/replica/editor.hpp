@@ -40,8 +40,9 @@ class Editor {
   /// Notes that those held back have left a source's file. A hold ends when no other's may have it.
   void end_holds(const ImportSource& source, bool plain_imports_are_over, std::span<const Mark> marks,
                  Tally& tally);
-  /// Leaves the holds of a source that is being removed to the others.
-  void pass_on_holds(SourceId source);
+  /// Leaves the holds of a source that is being removed to the others: some of them, from `first` on. Returns
+  /// where to go on, if there are more.
+  [[nodiscard]] std::optional<Mark> pass_on_holds(SourceId source, Mark first);
   void end_replace(const ImportSource& source) { draft_.ends_replace = source; }
   /// Puts back what the latest import found under each mark, unless it has been changed since. See undo.hpp.
   void restore(std::span<const Mark> marks, Tally& tally);

@@ -1,29 +1,11 @@
 #include "daemon/risk/watchlist.hpp"
 
-#include <map>
 #include <set>
 
 #include "daemon/risk/records.hpp"
+#include "daemon/risk/watchers.hpp"
 
 namespace soden::risk {
-
-void Borrowers::add(const Person& person, std::string_view reference) {
-  const std::uint64_t id = vault_.id_of(reference);
-  for (const Identifier& identifier : person) {
-    const Subjects subjects = subjects_of(identifier, markers_);
-    for (std::size_t index = 0; index < subjects.size(); ++index) {
-      if (index > 0) newer_marks_.push_back(subjects[index].mark);
-      entries_.push_back({subjects[index], id, static_cast<std::uint32_t>(sealed_.size()),
-                          static_cast<std::uint32_t>(newer_marks_.size()),
-                          static_cast<std::uint8_t>(subjects.size() - index - 1)});
-    }
-  }
-  sealed_.push_back(vault_.seal(bytes_of(reference), table::watched));
-}
-
-void Borrowers::sort() {
-  std::ranges::sort(entries_, {}, [](const Entry& entry) { return entry.subject.mark; });
-}
 
 std::string_view name_of(Event::Type type) {
   constexpr std::array<std::string_view, 5> names{"listed", "changed", "withdrawn", "expired", "surge"};
@@ -32,45 +14,6 @@ std::string_view name_of(Event::Type type) {
 
 namespace watchlist {
 namespace {
-
-struct Watchers {
-  Kind kind = Kind::phone;
-  std::map<std::uint64_t, Bytes> sealed_references;
-  std::vector<Mark> newer_marks;
-};
-
-Watchers watchers_of(Snapshot& store, Mark mark) {
-  const auto record = store.get(table::watched, mark);
-  if (!record) return {};
-  return read_record<schema::Watchers>(*record, [](auto in) {
-    Watchers watchers{kind_numbered(in.getKind())};
-    for (const auto one : in.getBorrowers())
-      watchers.sealed_references[one.getId()] = codec::bytes(one.getSealedReference());
-    watchers.newer_marks = codec::read_each(in.getNewerMarks(), 255, std::identity{});
-    return watchers;
-  });
-}
-
-void save(Transaction& store, Mark mark, const Watchers& watchers) {
-  store.put(table::watched, mark, codec::encode<schema::Watchers>([&](auto out) {
-              out.setKind(static_cast<std::uint8_t>(watchers.kind));
-              if (!watchers.newer_marks.empty())
-                out.setNewerMarks({watchers.newer_marks.data(), watchers.newer_marks.size()});
-              codec::write_each(out.initBorrowers(codec::count(watchers.sealed_references)),
-                                watchers.sealed_references, [](auto one, const auto& entry) {
-                                  one.setId(entry.first);
-                                  one.setSealedReference(codec::blob(entry.second));
-                                });
-            }));
-}
-
-void save(Transaction& store, const State& state) {
-  store.put(table::meta, table::watch_state_key, codec::encode<schema::WatchState>([&](auto out) {
-              out.setIdentifiers(state.identifiers);
-              out.setOldestEpoch(state.oldest_epoch);
-              out.setLastCursor(state.last_cursor);
-            }));
-}
 
 /// Walks the table beside the marks while the two are about as dense, and seeks where the table is denser. So
 /// an import costs about one pass over the table, and a single listing one lookup.
@@ -191,35 +134,6 @@ State state(Snapshot& store) {
   });
 }
 
-std::uint64_t add(Transaction& store, const Borrowers& borrowers, bool replace) {
-  State next = state(store);
-  if (replace) {
-    store.clear(table::watched);
-    next.identifiers = 0;
-  }
-  if (next.identifiers == 0) next.oldest_epoch = borrowers.epoch();
-  std::uint64_t added = 0;
-  const auto& entries = borrowers.entries();
-  for (auto entry = entries.begin(); entry != entries.end();) {
-    const Subject subject = entry->subject;
-    Watchers watchers = watchers_of(store, subject.mark);
-    watchers.kind = subject.kind;
-    const std::size_t before = watchers.sealed_references.size();
-    const std::span<const Mark> newer = borrowers.newer_marks(*entry);
-    const bool counts = newer.empty();
-    for (; entry != entries.end() && entry->subject.mark == subject.mark; ++entry) {
-      watchers.sealed_references.try_emplace(entry->id, borrowers.sealed_reference(*entry));
-    }
-    if (watchers.sealed_references.size() == before && watchers.newer_marks.size() == newer.size()) continue;
-    watchers.newer_marks.assign(newer.begin(), newer.end());
-    if (counts) added += watchers.sealed_references.size() - before;
-    save(store, subject.mark, watchers);
-  }
-  next.identifiers += added;
-  save(store, next);
-  return added;
-}
-
 std::uint64_t remove(Transaction& store, const Subjects& subjects) {
   std::uint64_t removed = 0;
   for (const Subject& subject : subjects) {
@@ -228,7 +142,7 @@ std::uint64_t remove(Transaction& store, const Subjects& subjects) {
   }
   State next = state(store);
   next.identifiers -= std::min(removed, next.identifiers);
-  save(store, next);
+  save_state(store, next);
   return removed;
 }
 
@@ -277,7 +191,7 @@ void notice(Transaction& store, const Store& committed, const Roster& roster, Me
     return true;
   });
   save(store, pending);
-  save(store, events.next);
+  save_state(store, events.next);
 }
 
 void tell_of_surge(Transaction& store, const std::string& lender, std::uint64_t before, std::uint64_t added,
@@ -290,7 +204,7 @@ void tell_of_surge(Transaction& store, const std::string& lender, std::uint64_t 
               out.setBefore(before);
               out.setAdded(added);
             }));
-  save(store, next);
+  save_state(store, next);
 }
 
 void events(Snapshot& store, const Vault& vault, std::uint64_t after,

@@ -1,6 +1,7 @@
 #pragma once
 
 // This lender's current borrowers, as marks, and what other lenders have done to their listings.
+// enrolment.hpp adds borrowers.
 
 #include <functional>
 #include <string>
@@ -11,41 +12,6 @@
 #include "daemon/risk/vault.hpp"
 
 namespace soden::risk {
-
-/// Borrowers on their way into the store. It keeps no identifier, and no reference in the clear.
-class Borrowers {
- public:
-  Borrowers(Markers markers, const Vault& vault) : markers_{std::move(markers)}, vault_{vault} {}
-
-  void add(const Person& person, std::string_view reference);
-  /// Call it once, after the last `add`.
-  void sort();
-
-  struct Entry {
-    Subject subject;
-    std::uint64_t id = 0;
-    std::uint32_t sealed_reference = 0;
-    /// Where its identifier's marks in later epochs are. Marks of older epochs are watched too, but are not
-    /// counted.
-    std::uint32_t first_newer = 0;
-    std::uint8_t newer_count = 0;
-  };
-  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
-  [[nodiscard]] const Bytes& sealed_reference(const Entry& entry) const {
-    return sealed_[entry.sealed_reference];
-  }
-  [[nodiscard]] std::span<const Mark> newer_marks(const Entry& entry) const {
-    return std::span{newer_marks_}.subspan(entry.first_newer, entry.newer_count);
-  }
-  [[nodiscard]] std::uint8_t epoch() const { return static_cast<std::uint8_t>(markers_.size() - 1); }
-
- private:
-  Markers markers_;
-  const Vault& vault_;
-  std::vector<Entry> entries_;
-  std::vector<Bytes> sealed_;
-  std::vector<Mark> newer_marks_;
-};
 
 struct Event {
   /// The values are stored.
@@ -80,8 +46,6 @@ struct State {
 };
 [[nodiscard]] State state(Snapshot& store);
 
-/// Returns how many identifiers are new. With `replace`, the rest go first.
-std::uint64_t add(Transaction& store, const Borrowers& borrowers, bool replace);
 /// Stops watching one identifier, whose marks these are. Returns how many borrowers had it.
 std::uint64_t remove(Transaction& store, const Subjects& subjects);
 [[nodiscard]] std::vector<std::string> references(Snapshot& store, const Vault& vault, Mark mark);

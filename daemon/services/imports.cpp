@@ -19,6 +19,11 @@ void commit(Node& node, const std::function<void(Transaction&)>& write) {
   node.run([&](Role& role) { role.core().replica().committer.commit(write); });
 }
 
+std::uint64_t own_rows(Node& node) {
+  return node.run(
+      [](Role& role) { return role.replica().lender_state(role.replica().self()).contents.rows(); });
+}
+
 /// Adds to the count of a source's imports, unless it has been removed meanwhile.
 void count_import(const Node& node, Transaction& store, const std::string& name, bool is_undone) {
   const auto config = node.decision_config();
@@ -147,8 +152,7 @@ BulkResult apply(Node& node, Batch batch, const BulkOptions& options, const RowC
   }
 
   const Limits& limits = node.settings().limits;
-  const std::uint64_t rows =
-      node.run([](Role& role) { return role.replica().lender_state(role.replica().self()).contents.rows(); });
+  const std::uint64_t rows = own_rows(node);
   const bool may_overflow = options.intent != Intent::remove && rows + batch.size() > limits.listings;
   const bool is_guarded = is_import(options.intent) && (options.source || config->guards);
   const bool has_leftovers = options.intent == Intent::replace || options.source;
@@ -196,7 +200,7 @@ BulkResult apply(Node& node, Batch batch, const BulkOptions& options, const RowC
     });
     if (options.progress) options.progress(done, total);
   };
-  const Tally tally = publish_bulk(batch, options.intent, plan, step);
+  const Tally tally = publish_bulk(batch, options.intent, plan, rows, step);
   if (log) commit(node, [&](Transaction& store) { log->finish(store, tally); });
   if (options.intent == Intent::add && tally.expired > 0 &&
       tally.added + tally.changed + tally.unchanged + tally.removed == 0) {
@@ -260,12 +264,13 @@ Undone undo(Node& node, std::optional<std::uint64_t> expected, const risk::Actor
                 fmt::format("import {} is not the latest, so nothing was changed", *expected),
                 "see `soden imports`"};
 
-  const Tally tally = publish_undo(
-      node.store(), [&](const std::function<void(Editor&)>& work, const std::uint64_t&, std::uint64_t) {
-        node.run([&](Role& role) {
-          role.recorder().attribute({{actor, "undo"}}, [&] { role.core().edit(work); });
-        });
-      });
+  const Tally tally =
+      publish_undo(node.store(), own_rows(node),
+                   [&](const std::function<void(Editor&)>& work, const std::uint64_t&, std::uint64_t) {
+                     node.run([&](Role& role) {
+                       role.recorder().attribute({{actor, "undo"}}, [&] { role.core().edit(work); });
+                     });
+                   });
   const bool was_counted =
       std::exchange(latest->state, risk::Import::State::undone) == risk::Import::State::done;
   commit(node, [&](Transaction& store) {

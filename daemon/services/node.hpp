@@ -80,6 +80,8 @@ class Node {
   EditQueue edits;
   /// Held for the whole of a bulk change, so that one runs at a time.
   std::mutex bulk_turn;
+  /// The same for a file of borrowers.
+  std::mutex book_turn;
   mutable CheckStats check_stats;
 
  private:

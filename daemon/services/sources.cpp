@@ -118,8 +118,12 @@ risk::Source save_source(Node& node, risk::Source source, FileIntake& file, cons
 void remove_source(Node& node, const std::string& name, const risk::Actor& actor) {
   (void)source_named(node, name);
   const std::lock_guard turn{node.bulk_turn};
+  for (std::optional<Mark> next = 0; next;) {
+    node.run([&](Role& role) {
+      role.core().edit([&](Editor& editor) { next = editor.pass_on_holds(risk::id_of_source(name), *next); });
+    });
+  }
   node.run([&](Role& role) {
-    role.core().edit([&](Editor& editor) { editor.pass_on_holds(risk::id_of_source(name)); });
     role.recorder().record({actor, "source_remove", {{"name", name}}}, [&](Transaction& store) {
       store.erase(table::sources, risk::id_of_source(name));
     });

@@ -3,27 +3,20 @@
 #include <fmt/format.h>
 
 #include "daemon/identifiers/remarks.hpp"
+#include "daemon/risk/enrolment.hpp"
 #include "daemon/services/limits.hpp"
 
 namespace soden::service {
 namespace {
 
-std::uint64_t store_borrowers(Node& node, risk::Borrowers& borrowers, bool replace,
-                              const risk::Actor& actor) {
-  borrowers.sort();
-  risk::AuditEntry entry{actor, replace ? "watch_replace" : "watch"};
-  std::vector<Mark>& marks = entry.marks["watched"];
-  for (const auto& borrower : borrowers.entries()) {
-    if (borrower.newer_count == 0) marks.push_back(borrower.subject.mark);
-  }
-  entry.details["identifiers"] = marks.size();
-  std::uint64_t added = 0;
+using risk::watchlist::Enrolment;
+
+/// The step's record goes into the audit chain with it.
+void commit_step(Node& node, Enrolment& enrolment, const Enrolment::Step& step, risk::AuditEntry entry) {
+  entry.details["identifiers"] = entry.marks["watched"].size();
   node.run([&](Role& role) {
-    role.recorder().record(std::move(entry), [&](Transaction& store) {
-      added = risk::watchlist::add(store, borrowers, replace);
-    });
+    role.recorder().record(std::move(entry), [&](Transaction& store) { enrolment.write(store, step); });
   });
-  return added;
 }
 
 }  // namespace
@@ -35,21 +28,30 @@ std::uint64_t watch(Node& node, const Person& person, const std::string& referen
                 "give the loan's or the customer's number in your own system"};
   }
   const auto config = node.decision_config();
-  risk::Borrowers borrowers{node.markers(), config->vault()};
+  const risk::Vault& vault = config->vault();
+  risk::Borrowers borrowers{node.markers()};
   borrowers.add(person, reference);
-  return store_borrowers(node, borrowers, false, actor);
+  borrowers.sort();
+  Enrolment enrolment{borrowers, vault, false};
+  while (!enrolment.is_done()) {
+    const Enrolment::Step step = enrolment.next_step(*node.store().read());
+    commit_step(node, enrolment, step, {actor, "watch", {}, {{"watched", step.gaining}}});
+  }
+  return enrolment.added();
 }
 
-std::uint64_t watch_file(Node& node, FileIntake& file, bool replace, bool confirmed,
-                         const risk::Actor& actor) {
+BookChange watch_file(Node& node, FileIntake& file, bool replace, bool confirmed, const risk::Actor& actor) {
   node.require_writable();
   const auto config = node.decision_config();
-  risk::Borrowers borrowers{node.markers(), config->vault()};
+  risk::Borrowers borrowers{node.markers()};
   std::uint64_t identifiers = 0;
   file.read([&](const Row& row) {
     require_at_most(identifiers += row.person.size(), max_file_borrowers, "identifiers");
     borrowers.add(row.person, row.reference);
   });
+  borrowers.sort();
+  Enrolment enrolment{borrowers, config->vault(), replace};
+  const std::lock_guard turn{node.book_turn};
   if (const std::uint64_t before = identifiers_watched(node);
       replace && !confirmed && identifiers * 5 < before * 4) {
     throw Error{"confirmation_required",
@@ -57,7 +59,21 @@ std::uint64_t watch_file(Node& node, FileIntake& file, bool replace, bool confir
                             identifiers, before),
                 "if the file is whole, run it again with --yes"};
   }
-  return store_borrowers(node, borrowers, replace, actor);
+
+  const std::string action = replace ? "watch_replace" : "watch";
+  while (!enrolment.is_done()) {
+    const Enrolment::Step step = enrolment.next_step(*node.store().read());
+    if (step.differences.empty()) continue;
+    commit_step(node, enrolment, step,
+                {actor, action, {}, {{"watched", step.gaining}, {"removed", step.losing}}});
+  }
+  if (const auto correction = enrolment.correction(*node.store().read())) {
+    node.run([&](Role& role) {
+      role.core().replica().committer.commit(
+          [&](Transaction& store) { enrolment.write(store, *correction); });
+    });
+  }
+  return {replace ? borrowers.identifiers() : enrolment.added(), enrolment.added(), enrolment.dropped()};
 }
 
 std::uint64_t unwatch(Node& node, const Person& person, const risk::Actor& actor) {

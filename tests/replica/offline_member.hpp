@@ -47,7 +47,7 @@ class OfflineMember final : private TimeSource, private Wire {
     batch.sort();
     const auto open_editor = [&] { return Editor{*store, context_.self, replica.roster(), today}; };
     const BulkPlan plan = intent == Intent::replace ? plan_bulk(open_editor(), batch, intent) : BulkPlan{};
-    return publish_bulk(batch, intent, plan, [&](const auto& work, auto&&...) {
+    return publish_bulk(batch, intent, plan, 0, [&](const auto& work, auto&&...) {
       Editor editor = open_editor();
       work(editor);
       publisher.publish(editor.take());

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "daemon/risk/watchlist.hpp"
+#include "daemon/risk/enrolment.hpp"
 #include "daemon/store/memory_store.hpp"
 #include "tests/risk/helpers.hpp"
 #include "tests/support/assembly.hpp"
@@ -160,7 +160,7 @@ BOOST_AUTO_TEST_CASE(exactly_the_watched_marks_are_noticed_whichever_side_is_den
   std::mt19937 dice{3};
   for (const auto& [watch_one_in, list_one_in] : {std::pair{1U, 200U}, {200U, 1U}, {3U, 3U}, {1U, 16U}}) {
     MemoryStore store;
-    risk::Borrowers borrowers{markers, vault};
+    risk::Borrowers borrowers{markers};
     Effects effects;
     std::multiset<std::string> expected;
     auto transaction = store.write();
@@ -179,7 +179,8 @@ BOOST_AUTO_TEST_CASE(exactly_the_watched_marks_are_noticed_whichever_side_is_den
     std::sort(effects.added.begin(), middle);
     std::sort(middle, effects.added.end());
     borrowers.sort();
-    risk::watchlist::add(*transaction, borrowers, false);
+    for (risk::watchlist::Enrolment enrolment{borrowers, vault, false}; !enrolment.is_done();)
+      enrolment.write(*transaction, enrolment.next_step(*transaction));
     risk::watchlist::notice(*transaction, store, assembly.roster, 2, effects, WallTime{first_day});
     std::multiset<std::string> noticed;
     risk::watchlist::events(*transaction, vault, 0, [&](const risk::Event& event) {

@@ -11,7 +11,7 @@ namespace soden::command {
 namespace {
 
 Json verify_export(const Arguments& arguments) {
-  /// Above the longest record, which is that of a whole book of borrowers.
+  /// Above the longest record, in which older releases put a whole book of borrowers.
   constexpr std::size_t max_line_bytes = 256 << 20;
   risk::audit::Verifier verifier{arguments.value_of("hash")};
   InputFile file{arguments.file};

@@ -8,9 +8,13 @@ namespace soden::command {
 namespace {
 
 int report_watching(const Arguments& arguments, const Json& result, const std::string& change) {
+  const std::string what =
+      result.contains("new")
+          ? fmt::format("{} added, {} removed", counted(count_at(result, "new"), "identifier"),
+                        grouped(count_at(result, "dropped")))
+          : counted(count_at(result, change), "identifier") + ' ' + change;
   print_result(arguments, result,
-               fmt::format("{} {}; {} watched in all.", counted(count_at(result, change), "identifier"),
-                           change, grouped(count_at(result, "watched"))));
+               fmt::format("{}; {} watched in all.", what, grouped(count_at(result, "watched"))));
   return 0;
 }
 

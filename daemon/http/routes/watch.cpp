@@ -32,8 +32,10 @@ void watch_file(const Call& call) {
   Upload upload{call, Content::borrowers};
   upload.run([call, replace = upload.fields.flag("replace"),
               confirmed = upload.confirmed](service::FileIntake& file) {
-    const std::uint64_t added = service::watch_file(call->node(), file, replace, confirmed, call->actor());
-    call->reply(reply_of(with_report(file, change_of_book(call, "added", added))));
+    const auto change = service::watch_file(call->node(), file, replace, confirmed, call->actor());
+    Json summary = change_of_book(call, "added", change.added);
+    if (replace) summary.update({{"new", change.fresh}, {"dropped", change.dropped}});
+    call->reply(reply_of(with_report(file, std::move(summary))));
   });
 }
 
