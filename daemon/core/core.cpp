@@ -181,6 +181,7 @@ SyncState sync_state_of(const Replica& replica) {
         {id, member.name, feed.head.seq, feed.partial, std::ranges::find(muted, id) != muted.end()});
     sync_state.lenders.back().skipped = feed.skipped;
     sync_state.lenders.back().base = feed.base;
+    sync_state.lenders.back().known_behind_at = replica.known_behind_at(id);
   }
   return sync_state;
 }

@@ -70,8 +70,9 @@ std::optional<Doubt> SyncState::doubt_at(WallTime now) const {
 }
 
 bool SyncState::is_stale(const LenderSyncState& lender, WallTime now, Duration epsilon) const {
-  return lender.id != self && (lender.partial || !lender.fresh_at || now - *lender.fresh_at > epsilon ||
-                               *lender.fresh_at - now > clock_tolerance);
+  if (lender.id == self) return false;
+  return lender.partial || !lender.fresh_at || lender.fresh_at <= lender.known_behind_at ||
+         now - *lender.fresh_at > epsilon || *lender.fresh_at - now > clock_tolerance;
 }
 
 bool SyncState::has_reached(const VectorClock& demanded) const {

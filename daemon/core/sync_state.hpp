@@ -47,6 +47,8 @@ struct LenderSyncState {
   std::vector<Range> skipped;
   /// Where its latest whole checkpoint begins.
   std::uint64_t base = 0;
+  /// See `Replica`. No heartbeat from before then shows that the lender is fresh.
+  std::optional<WallTime> known_behind_at;
 };
 
 /// How far a node has got, at one moment. Immutable once published, so any thread may read it. The replica

@@ -100,6 +100,7 @@ void Replica::check_limits(MemberId lender, const LenderState& after) const {
 void Replica::apply(std::span<const Update> updates) {
   while (!updates.empty()) {
     const MemberId lender = updates.front().header().lender;
+    refused_at_[lender] = time_.wall();  // It stays if the transaction throws.
     committer.transact([&](Transaction& transaction) {
       LenderState next = lender_state(lender);
       ListWriter writer{transaction, lender, next};
@@ -120,7 +121,14 @@ void Replica::apply(std::span<const Update> updates) {
       check_limits(lender, next);
       commit(transaction, lender, next, writer.effects());
     });
+    refused_at_.erase(lender);
   }
+}
+
+std::optional<WallTime> Replica::known_behind_at(MemberId lender) const {
+  if (lacks_roster_) return WallTime::max();
+  const auto refused = refused_at_.find(lender);
+  return refused == refused_at_.end() ? std::nullopt : std::optional{refused->second};
 }
 
 void Replica::change_own(const std::function<Effects(Transaction&, LenderState&, LocalState&)>& work) {
@@ -139,6 +147,7 @@ void Replica::adopt(Roster longer) {
   for (const auto& [id, member] : roster_->members()) {
     if (longer.find(id) == nullptr) removed.push_back(id);
   }
+  lacks_roster_ = true;
   committer.commit([&](Transaction& transaction) {
     for (std::uint32_t number = roster_->size(); number < longer.size(); ++number) {
       transaction.put(table::roster, number, longer.encoded(number));
@@ -151,6 +160,7 @@ void Replica::adopt(Roster longer) {
     if (committer.observer != nullptr) committer.observer->on_roster(transaction, longer);
     index_.finder.interrupt();
   });
+  lacks_roster_ = false;
   roster_ = std::make_shared<const Roster>(std::move(longer));
   open_keys();
   for (const MemberId id : removed) index_.forget(id);

@@ -65,6 +65,9 @@ class Replica final : public Ledger {
   void suspect_rollback();
   /// Whether the node has caught up with every lender that is not muted.
   [[nodiscard]] bool caught_up() const;
+  /// When it was last offered an update of the lender that it could not take, as on a full disk, if it has
+  /// taken none since. The end of time while it has had to refuse a roster version, which may hide any list.
+  [[nodiscard]] std::optional<WallTime> known_behind_at(MemberId lender) const;
 
   [[nodiscard]] const LenderState& lender_state(MemberId lender) const { return index_.state(lender); }
   [[nodiscard]] const ListIndex& index() const { return index_; }
@@ -90,6 +93,8 @@ class Replica final : public Ledger {
   Markers markers_;
   LocalState local_;
   bool local_is_stored_ = true;
+  std::map<MemberId, WallTime> refused_at_;
+  bool lacks_roster_ = false;
   ListIndex index_;
 };
 
