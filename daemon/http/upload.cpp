@@ -20,6 +20,8 @@ void work_on_file(const Call& call, const service::IntakeOptions& options,
   service::FileIntake file{call->node(), [&](std::span<char> out) { return call->read(out); }, options};
   try {
     work(file);
+  } catch (const std::bad_alloc&) {
+    call->fail(std::make_exception_ptr(out_of_memory_error()));
   } catch (const Error& error) {
     if (error.code() != "invalid_rows" && error.code() != "confirmation_required")
       return call->fail(std::current_exception());

@@ -111,6 +111,15 @@ void Batch::sort() {
   aliases_.erase(std::unique(aliases_.begin(), aliases_.end()), aliases_.end());
 }
 
+const Claim* Batch::find_claimed_over(std::size_t most) const {
+  for (const std::vector<Claim>& run : runs_) {
+    for (std::size_t at = most; at < run.size(); ++at) {
+      if (run[at].mark == run[at - most].mark) return &run[at];
+    }
+  }
+  return nullptr;
+}
+
 std::span<const Batch::Alias> Batch::aliases_of(Mark mark) const {
   const auto first = std::ranges::lower_bound(aliases_, mark, {}, &Alias::mark);
   const auto last = std::ranges::upper_bound(first, aliases_.end(), mark, {}, &Alias::mark);

@@ -66,6 +66,8 @@ class Batch {
   /// The claims in runs, which ascend by mark within and between. A mark's claims are in one run.
   [[nodiscard]] const std::vector<std::vector<Claim>>& runs() const { return runs_; }
   [[nodiscard]] std::size_t size() const { return size_; }
+  /// One of the claims on an identifier that has more than `most`, or null.
+  [[nodiscard]] const Claim* find_claimed_over(std::size_t most) const;
   [[nodiscard]] std::uint8_t epoch() const { return static_cast<std::uint8_t>(markers_.size() - 1); }
 
   struct Alias {

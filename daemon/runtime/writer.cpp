@@ -10,6 +10,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <spdlog/spdlog.h>
 
+#include "daemon/runtime/memory.hpp"
 #include "daemon/store/lmdb_store.hpp"
 #include "net/transport/transport.hpp"
 
@@ -27,6 +28,7 @@ class Writer::Loop final : public WireEvents, public Machine {
         node_{*role_, *this, settings_, time_} {
     transport_.start(*this, settings_.listen);
     node_.settle();
+    share_heap_if_limited();
     thread_ = std::thread{[this] { io_.run(); }};
   }
 
@@ -75,6 +77,8 @@ class Writer::Loop final : public WireEvents, public Machine {
     if (const auto space = std::filesystem::space(store_folder_, unknown); !unknown)
       status.disk_free_bytes = space.available;
   }
+
+  [[nodiscard]] bool has_memory_for(std::uint64_t bytes) const override { return has_spare_memory(bytes); }
 
   void stop() {
     {

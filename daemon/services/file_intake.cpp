@@ -17,16 +17,50 @@ TableReader& FileIntake::reader() {
   const auto state = node_.sync_state();
   FileOptions file{state->region, state->categories, node_.today(), options_.content, options_.skip_invalid};
   apply_choices(options_.choices, file);
-  reader_.emplace(source_, file);
+  reader_.emplace([this](std::span<char> out) { return read_bytes(out); }, file);
   if (file.content == Content::listings && !keeps_of(file).shared) sharing_.emplace();
   if (options_.keep_rejects)
     annotator_.emplace(reader_->layout(), std::vector<std::string>{"line", "reason"}).begin(report_.rejects);
   return *reader_;
 }
 
+std::size_t FileIntake::read_bytes(std::span<char> out) {
+  const std::size_t size = source_(out);
+  if (!reader_) held_bytes_ += size;
+  note_growth(size);
+  return size;
+}
+
+void FileIntake::note_growth(std::size_t bytes) {
+  constexpr std::size_t bytes_between_checks = 2 << 20;
+  // Text is copied as it grows, and again as it is parsed or becomes a reply.
+  constexpr std::size_t copies = 3;
+  if ((unchecked_bytes_ += bytes) < bytes_between_checks) return;
+  unchecked_bytes_ = 0;
+  node_.require_memory(copies * (reader_ ? reply_bytes_ + report_.rejects.size() : held_bytes_));
+}
+
+void FileIntake::refuse_if_endless(const Row& row) {
+  constexpr std::uint64_t rows_between_samples = 1024;
+  require_at_most(++rows_seen_, max_file_identifiers, "rows");
+  if (!std::ranges::equal(row.cells, repeated_cells_)) {
+    repeats_ = 0;
+    if (rows_seen_ % rows_between_samples == 0) repeated_cells_.assign(row.cells.begin(), row.cells.end());
+  } else if (row.type != RowType::skipped && ++repeats_ > max_rows_of_identifier) {
+    throw Error{
+        "too_large",
+        fmt::format("the file has one row over {} times running, up to line {}, so nothing was changed",
+                    max_rows_of_identifier, row.line),
+        "see whether the program that writes it is in a loop"};
+  }
+}
+
 void FileIntake::read(const std::function<void(const Row&)>& take, const std::function<void(const Row&)>& see,
                       const std::function<void(const Person&)>& take_back) {
   while (const Row* row = reader().next()) {
+    refuse_if_endless(*row);
+    // A packed file's rows can far outgrow its bytes, and a row makes a claim for each pair of identifiers.
+    note_growth(sizeof(Claim) * (1 + row->person.size() * row->person.size()) + row->reference.size());
     if (see) see(*row);
     report_.left_off.count(*row);
     if (options_.keep_sample && report_.rows < rows_in_sample &&

@@ -50,6 +50,9 @@ struct FileReport {
 void require_at_most(std::size_t count, std::size_t most, std::string_view what);
 
 /// A user's file, for the services that take one. Nothing is read until one of them asks.
+///
+/// Reading throws Error `too_large` for a file that seems endless, and once the node is short of memory,
+/// which also bounds whatever a service keeps of the rows.
 class FileIntake {
  public:
   FileIntake(const Node& node, ByteSource source, IntakeOptions options)
@@ -64,11 +67,18 @@ class FileIntake {
   void read(const std::function<void(const Row&)>& take, const std::function<void(const Row&)>& see = {},
             const std::function<void(const Person&)>& take_back = {});
 
+  /// Says that the reply will hold so many bytes of text, for which memory must be left.
+  void expect_reply(std::size_t bytes) { reply_bytes_ = bytes; }
+
   [[nodiscard]] const IntakeOptions& options() const { return options_; }
   [[nodiscard]] const FileReport& report() const { return report_; }
 
  private:
   TableReader& reader();
+  std::size_t read_bytes(std::span<char> out);
+  /// Looks at the node's memory whenever the job may have grown by a few megabytes.
+  void note_growth(std::size_t bytes);
+  void refuse_if_endless(const Row& row);
   void reject(const Row& row);
   void leave_off_shared(const std::function<void(const Person&)>& take_back);
 
@@ -79,6 +89,15 @@ class FileIntake {
   std::optional<Annotator> annotator_;
   std::optional<Sharing> sharing_;
   FileReport report_;
+
+  /// What was read before the first row, which is all of a workbook.
+  std::size_t held_bytes_ = 0;
+  std::size_t reply_bytes_ = 0;
+  std::size_t unchecked_bytes_ = 0;
+  std::uint64_t rows_seen_ = 0;
+  /// A recent row, and how many in a row have been the same.
+  std::vector<std::string> repeated_cells_;
+  std::size_t repeats_ = 0;
 };
 
 }  // namespace soden::service

@@ -24,6 +24,17 @@ std::uint64_t own_rows(Node& node) {
       [](Role& role) { return role.replica().lender_state(role.replica().self()).contents.rows(); });
 }
 
+/// By the least that a batch must add to the filters, or leave over to be dropped. A small job is let
+/// through, so that a withdrawal never waits for memory.
+void require_memory_to_apply(const Node& node, std::uint64_t claims, std::uint64_t rows, Intent intent) {
+  constexpr std::uint64_t filter_bytes_per_mark = 16;
+  constexpr std::uint64_t small_job_bytes = 4 << 20;
+  std::uint64_t bytes = 0;
+  if (claims > rows && intent != Intent::remove) bytes = (claims - rows) * filter_bytes_per_mark;
+  if (claims < rows && intent == Intent::replace) bytes = (rows - claims) * sizeof(Mark);
+  if (bytes > small_job_bytes) node.require_memory(bytes);
+}
+
 /// Adds to the count of a source's imports, unless it has been removed meanwhile.
 void count_import(const Node& node, Transaction& store, const std::string& name, bool is_undone) {
   const auto config = node.decision_config();
@@ -156,6 +167,7 @@ BulkResult apply(Node& node, Batch batch, const BulkOptions& options, const RowC
   const bool may_overflow = options.intent != Intent::remove && rows + batch.size() > limits.listings;
   const bool is_guarded = is_import(options.intent) && (options.source || config->guards);
   const bool has_leftovers = options.intent == Intent::replace || options.source;
+  require_memory_to_apply(node, batch.size(), rows, options.intent);
   BulkPlan plan;
   if (options.dry_run || has_leftovers || is_guarded || may_overflow) {
     const auto view = node.finder().view();
@@ -227,6 +239,12 @@ BulkResult apply_file(Node& node, FileIntake& file, const BulkOptions& options) 
   file.read(take, see, [&](const Person& shared) { batch.take_back(shared); });
   if (options.source) require_same_columns(*options.source, file.layout());
   batch.sort();
+  if (const Claim* claim = batch.find_claimed_over(max_rows_of_identifier)) {
+    throw Error{"too_large",
+                fmt::format("an identifier on line {} is given over {} times, so nothing was changed",
+                            claim->line, max_rows_of_identifier),
+                "leave out its repeats"};
+  }
   counts.rows = file.report().rows;
   counts.rejected = file.report().rejected;
   return apply(node, std::move(batch), options, counts);

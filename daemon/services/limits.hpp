@@ -26,6 +26,10 @@ inline constexpr std::size_t max_json_depth = 8;
 inline constexpr std::size_t max_file_identifiers = 200'000'000;
 inline constexpr std::size_t max_file_borrowers = 5'000'000;
 inline constexpr std::size_t max_file_applications = 10'000'000;
+/// One identifier's rows are all dealt with in one step of the writer.
+inline constexpr std::size_t max_rows_of_identifier = 1'000'000;
+/// What jobs leave free for the writer, the links and other clients.
+inline constexpr std::size_t memory_kept_from_jobs = 160 << 20;
 inline constexpr std::size_t max_screened_bytes = 64 << 20;
 inline constexpr std::size_t max_rejects_bytes = 64 << 20;
 

@@ -1,9 +1,16 @@
 #include "daemon/services/node.hpp"
 
+#include "daemon/services/limits.hpp"
+
 namespace soden {
 
 Error shutting_down_error() {
   return {"shutting_down", "the node is shutting down", "start it and try again"};
+}
+
+Error out_of_memory_error() {
+  return {"too_large", "this needs more memory than the node can spare",
+          "try again when no other file is being read, use a smaller one, or give the node more memory"};
 }
 
 std::optional<Canonicalizer> Node::canonicalizer() const {
@@ -17,6 +24,10 @@ void Node::require_writable() const {
 
 void Node::require_own_node() const {
   if (settings_.follow) throw read_only_error();
+}
+
+void Node::require_memory(std::uint64_t bytes) const {
+  if (!machine_.has_memory_for(bytes + memory_kept_from_jobs)) throw out_of_memory_error();
 }
 
 void Node::run_task(const std::function<void(Role&)>& task) {

@@ -14,6 +14,7 @@
 namespace soden {
 
 [[nodiscard]] Error shutting_down_error();
+[[nodiscard]] Error out_of_memory_error();
 
 /// What runs a node: the daemon's writer thread, or a simulated host.
 class Machine {
@@ -26,6 +27,8 @@ class Machine {
   virtual void schedule_tick(Duration due) = 0;
   /// Adds what only the machine knows: its traffic and its disk.
   virtual void measure(Status& status) const = 0;
+  /// Whether the process could take so many more bytes. Any thread may ask.
+  [[nodiscard]] virtual bool has_memory_for(std::uint64_t /*bytes*/) const { return true; }
 };
 
 /// A running node, as the services in this folder see it. Any thread may call it, and them. Failures throw
@@ -54,6 +57,9 @@ class Node {
   void require_writable() const;
   /// Throws Error `read_only` on a follower.
   void require_own_node() const;
+  /// For a job that is about to take `bytes`, or 0 for one that is growing. Throws Error `too_large` unless
+  /// enough would be left for the rest of the node. Too slow to call for each row.
+  void require_memory(std::uint64_t bytes) const;
   /// See `Recorder`.
   void record_later(risk::AuditEntry entry) const { role_.recorder().record_later(std::move(entry)); }
 

@@ -1,0 +1,67 @@
+#include "daemon/runtime/memory.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <string>
+
+#include <malloc.h>
+#include <sys/resource.h>
+
+namespace soden {
+namespace {
+
+/// From a line such as "VmData:  1024 kB".
+std::optional<std::uint64_t> bytes_in(const char* file, std::string_view field) {
+  std::ifstream lines{file};
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with(field)) return std::stoull(line.substr(field.size())) << 10;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::uint64_t> data_limit() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_DATA, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
+  return limit.rlim_cur;
+}
+
+/// The least that is set on this process's control group or one above it, in either version of those.
+std::uint64_t group_limit() {
+  std::uint64_t least = UINT64_MAX;
+  const auto look = [&](const std::filesystem::path& root, std::filesystem::path group, const char* file) {
+    for (;; group = group.parent_path()) {
+      if (std::uint64_t limit = 0; std::ifstream{root / group / file} >> limit)
+        least = std::min(least, limit);
+      if (group.empty()) return;
+    }
+  };
+  std::ifstream groups{"/proc/self/cgroup"};
+  for (std::string line; std::getline(groups, line);) {
+    const std::filesystem::path group =
+        std::filesystem::path{line.substr(line.find('/') + 1)}.relative_path();
+    if (line.starts_with("0::")) look("/sys/fs/cgroup", group, "memory.max");
+    if (line.find(":memory:") != std::string::npos)
+      look("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes");
+  }
+  return least;
+}
+
+}  // namespace
+
+void share_heap_if_limited() {
+  if (data_limit()) ::mallopt(M_ARENA_MAX, 1);
+}
+
+bool has_spare_memory(std::uint64_t bytes) {
+  if (bytes > bytes_in("/proc/meminfo", "MemAvailable:").value_or(UINT64_MAX)) return false;
+  // The store's pages count against a group too, but the kernel takes those back.
+  if (bytes_in("/proc/self/status", "RssAnon:").value_or(0) + bytes > group_limit()) return false;
+  const auto limit = data_limit();
+  if (!limit) return true;
+  const std::uint64_t needed = bytes_in("/proc/self/status", "VmData:").value_or(0) + bytes;
+  return needed <= *limit || needed <= *limit + ::mallinfo2().fordblks;
+}
+
+}  // namespace soden
