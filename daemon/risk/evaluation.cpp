@@ -2,55 +2,72 @@
 
 #include <algorithm>
 
+#include "daemon/replica/listing.hpp"
 #include "keys/error.hpp"
 #include "keys/random.hpp"
 
 namespace soden::risk {
 namespace {
 
-/// What each method makes of one application.
+/// What each method makes of the applications with one profile.
 struct Judged {
-  bool repaid = false;
   double lenders = 0;
   Decision decision = Decision::allow;
   double risk = 0;
+  Model::Count held_out;
 };
 
 template <class Flags>
 Model::Count count_flagged(const std::vector<Judged>& all, const Flags& flags) {
   Model::Count count;
   for (const Judged& one : all) {
-    if (flags(one)) ++(one.repaid ? count.repaid : count.unpaid);
+    if (!flags(one)) continue;
+    count.repaid += one.held_out.repaid;
+    count.unpaid += one.held_out.unpaid;
   }
   return count;
 }
 
-/// Those of one day are shuffled, always alike, in case the file is sorted by outcome.
-void put_in_order_of_time(std::vector<Application>& applications) {
-  SeededRandom random{0};
-  for (std::size_t left = applications.size(); left > 1; --left) {
-    std::swap(applications[left - 1], applications[random.below(left)]);
-  }
-  std::ranges::stable_sort(applications, {}, &Application::day);
-}
-
 }  // namespace
 
-Evaluation evaluate(std::vector<Application> applications, const Policy& policy) {
-  put_in_order_of_time(applications);
-  const auto earlier = std::span{applications}.first(applications.size() * 7 / 10);
-  const auto later = std::span{applications}.subspan(earlier.size());
-  const Model model = Model::fit(earlier, {});
+void Evaluator::add(Day day, bool repaid, const Matches& matches) {
+  const auto [known, is_new] =
+      numbers_.try_emplace({traits_of(matches, {}, day), lenders_among(matches),
+                            decide(policy_, {.matches = matches, .today = day}).decision},
+                           static_cast<std::uint32_t>(profiles_.size()));
+  if (is_new) profiles_.push_back(&known->first);
+  applications_.push_back({known->second, number_of(day), repaid});
+}
+
+// Those of one day are shuffled, always alike, in case the file is sorted by outcome.
+void Evaluator::put_in_order_of_time() {
+  SeededRandom random{0};
+  for (std::size_t left = applications_.size(); left > 1; --left) {
+    std::swap(applications_[left - 1], applications_[random.below(left)]);
+  }
+  std::ranges::stable_sort(applications_, {}, &Application::day);
+}
+
+Evaluation Evaluator::finish() {
+  put_in_order_of_time();
+  const auto later = applications_.begin() + std::ssize(applications_) * 7 / 10;
+  Model::Learner learner;
+  for (auto one = applications_.begin(); one != later; ++one)
+    learner.add(profiles_[one->profile]->traits, one->repaid);
+  const Model model = learner.fit({});
 
   std::vector<Judged> judged;
-  judged.reserve(later.size());
-  for (const auto& [day, repaid, matches] : later) {
-    judged.push_back({repaid, static_cast<double>(lenders_among(matches)),
-                      decide(policy, {.matches = matches, .today = day}).decision,
-                      model.risk(matches, {}, day).value_or(0)});
+  judged.reserve(profiles_.size());
+  for (const Profile* profile : profiles_) {
+    judged.push_back(
+        {static_cast<double>(profile->lenders), profile->decision, model.risk(profile->traits).value_or(0)});
+  }
+  for (auto one = later; one != applications_.end(); ++one) {
+    Model::Count& count = judged[one->profile].held_out;
+    ++(one->repaid ? count.repaid : count.unpaid);
   }
   Evaluation result{model.counts().at("all"), count_flagged(judged, [](const Judged&) { return true; }),
-                    later.front().day};
+                    day_numbered(later->day)};
   if (result.held_out.unpaid == 0) {
     throw Error{"too_few_outcomes",
                 "all of the latest 30% of the applications, which are held out, were repaid",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -31,7 +32,41 @@ struct Evaluation {
 ///   score      the learned risk
 ///   together   listed, and either denied by the rules or at the risk
 ///
-/// Throws Error `too_few_outcomes`.
-[[nodiscard]] Evaluation evaluate(std::vector<Application> applications, const Policy& policy);
+/// It keeps eight bytes of each application.
+class Evaluator {
+ public:
+  /// The policy must outlive it.
+  explicit Evaluator(const Policy& policy) : policy_{policy} {}
+
+  /// `matches` are `as_of` the day.
+  void add(Day day, bool repaid, const Matches& matches);
+  /// Call it once. Throws Error `too_few_outcomes`.
+  [[nodiscard]] Evaluation finish();
+
+ private:
+  /// All that the methods look at. Many applications have the same.
+  struct Profile {
+    Traits traits;
+    std::size_t lenders = 0;
+    Decision decision = Decision::allow;
+
+    bool operator<(const Profile& other) const {
+      return std::tie(traits, lenders, decision) < std::tie(other.traits, other.lenders, other.decision);
+    }
+  };
+  struct Application {
+    std::uint32_t profile = 0;
+    std::uint16_t day = 0;
+    bool repaid = false;
+  };
+
+  void put_in_order_of_time();
+
+  const Policy& policy_;
+  std::map<Profile, std::uint32_t> numbers_;
+  /// By number.
+  std::vector<const Profile*> profiles_;
+  std::deque<Application> applications_;
+};
 
 }  // namespace soden::risk

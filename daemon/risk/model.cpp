@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include <fmt/format.h>
 
@@ -15,8 +14,17 @@ namespace {
 constexpr std::array<std::string_view, 3> lender_counts{"lenders=1", "lenders=2", "lenders=3+"};
 constexpr std::array<std::string_view, 4> ages{"newest=0-90d", "newest=91d-1y", "newest=1-3y", "newest=3y+"};
 
-std::set<std::string> traits_of(std::span<const Match> matches, std::string_view self, Day today) {
-  std::set<std::string> traits;
+/// How many values the trait's feature can take.
+std::size_t values_beside(std::string_view trait) {
+  return trait.starts_with("lenders=")  ? lender_counts.size()
+         : trait.starts_with("newest=") ? ages.size()
+                                        : 2;
+}
+
+}  // namespace
+
+Traits traits_of(std::span<const Match> matches, std::string_view self, Day today) {
+  Traits traits;
   std::size_t lenders = 0;
   Day newest;
   for (const Match& match : matches) {
@@ -33,15 +41,6 @@ std::set<std::string> traits_of(std::span<const Match> matches, std::string_view
   return traits;
 }
 
-/// How many values the trait's feature can take.
-std::size_t values_beside(std::string_view trait) {
-  return trait.starts_with("lenders=")  ? lender_counts.size()
-         : trait.starts_with("newest=") ? ages.size()
-                                        : 2;
-}
-
-}  // namespace
-
 Matches as_of(Day day, Matches matches, std::string_view self) {
   std::erase_if(matches, [&](const Match& match) {
     return match.lender == self || match.listed >= day || match.expires < day;
@@ -57,31 +56,31 @@ Matches as_of(Day day, Matches matches, std::string_view self) {
   return matches;
 }
 
-Model Model::fit(std::span<const Application> applications, WallTime now) {
-  Model model;
-  model.trained_ = now;
-  for (const Application& application : applications) {
-    const auto count = [&](const std::string& trait) {
-      ++(application.repaid ? model.counts_[trait].repaid : model.counts_[trait].unpaid);
-    };
-    count("all");
-    if (application.matches.empty()) continue;
-    count("listed");
-    std::ranges::for_each(traits_of(application.matches, {}, application.day), count);
-  }
-  const Count listed = model.counts_["listed"];
+void Model::Learner::add(const Traits& traits, bool repaid) {
+  const auto count = [&](const std::string& trait) {
+    ++(repaid ? counts_[trait].repaid : counts_[trait].unpaid);
+  };
+  count("all");
+  if (!traits.empty()) count("listed");
+  std::ranges::for_each(traits, count);
+}
+
+Model Model::Learner::fit(WallTime now) const {
+  const Count listed = counts_.at("listed");
   if (listed.repaid == 0 || listed.unpaid == 0) {
     throw Error{"too_few_outcomes",
                 fmt::format("of the {} applications to learn from, other lenders had already listed {} that "
                             "were repaid and {} that were not, and a score needs some of each",
-                            applications.size(), listed.repaid, listed.unpaid),
+                            counts_.at("all").all(), listed.repaid, listed.unpaid),
                 "give more applications; only listings older than an application count"};
   }
+  Model model;
+  model.trained_ = now;
+  model.counts_ = counts_;
   return model;
 }
 
-std::optional<double> Model::risk(std::span<const Match> matches, std::string_view self, Day today) const {
-  const std::set<std::string> traits = traits_of(matches, self, today);
+std::optional<double> Model::risk(const Traits& traits) const {
   if (traits.empty()) return std::nullopt;
   const Count listed = counts_.at("listed");
   const auto share = [](std::uint64_t some, std::uint64_t all, std::size_t values) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,12 +12,10 @@
 
 namespace soden::risk {
 
-/// One of the lender's past applications, as it could have been judged on its day.
-struct Application {
-  Day day;
-  bool repaid = false;
-  Matches matches;
-};
+/// What the score looks at in an applicant, such as "category=fraud".
+using Traits = std::set<std::string>;
+/// Empty unless some match is another lender's than `self`, and is not allowlisted.
+[[nodiscard]] Traits traits_of(std::span<const Match> matches, std::string_view self, Day today);
 
 /// Keeps those of today's matches that `self` could have had from others on `day`: listed on an earlier day,
 /// and not yet expired. What came later must not leak in, so none is disputed, and `same_person` stays only
@@ -37,12 +36,23 @@ class Model {
     bool operator==(const Count&) const = default;
   };
 
-  /// Throws Error `too_few_outcomes` unless some listed applicants repaid and some did not.
-  static Model fit(std::span<const Application> applications, WallTime now);
+  /// Counts past applications, and keeps nothing else of them.
+  class Learner {
+   public:
+    void add(const Traits& traits, bool repaid);
+    /// Throws Error `too_few_outcomes` unless some listed applicants repaid and some did not.
+    [[nodiscard]] Model fit(WallTime now) const;
 
-  /// Empty unless some match is another lender's than `self`, and is not allowlisted.
+   private:
+    std::map<std::string, Count> counts_{{"all", {}}, {"listed", {}}};
+  };
+
+  /// Empty if there are no traits.
+  [[nodiscard]] std::optional<double> risk(const Traits& traits) const;
   [[nodiscard]] std::optional<double> risk(std::span<const Match> matches, std::string_view self,
-                                           Day today) const;
+                                           Day today) const {
+    return risk(traits_of(matches, self, today));
+  }
 
   /// By trait, such as "category=fraud". "all" and "listed" are the totals.
   [[nodiscard]] const std::map<std::string, Count>& counts() const { return counts_; }

@@ -6,19 +6,18 @@
 namespace soden::service {
 namespace {
 
-std::vector<risk::Application> applications_in(const Node& node, FileIntake& file) {
+/// Gives `take` each application as it could have been judged on its day.
+void read_applications(const Node& node, FileIntake& file,
+                       const std::function<void(Day day, bool repaid, const Matches& matches)>& take) {
   if (const auto doubt = doubt_of(node, {}))
     throw Error{"not_ready", "listings may be missing, so nothing can be learned",
                 std::string{explain(*doubt)}};
   const std::string own_lender = node.decision_config()->own_lender;
-  std::vector<risk::Application> applications;
   file.read([&](const Row& row) {
+    require_at_most(file.report().rows, max_file_applications, "applications");
     Found found = node.finder().find({&row.person, 1}, *row.applied);
-    applications.push_back(
-        {*row.applied, *row.repaid, risk::as_of(*row.applied, std::move(found.matches[0]), own_lender)});
-    require_at_most(applications.size(), max_file_applications, "applications");
+    take(*row.applied, *row.repaid, risk::as_of(*row.applied, std::move(found.matches[0]), own_lender));
   });
-  return applications;
 }
 
 }  // namespace
@@ -47,7 +46,11 @@ std::vector<std::string> policy_warnings(Node& node) {
 }
 
 risk::Model train(Node& node, FileIntake& file, const risk::Actor& actor) {
-  risk::Model model = risk::Model::fit(applications_in(node, file), node.now());
+  risk::Model::Learner learner;
+  read_applications(node, file, [&](Day day, bool repaid, const Matches& matches) {
+    learner.add(risk::traits_of(matches, {}, day), repaid);
+  });
+  risk::Model model = learner.fit(node.now());
   node.require_own_node();
   node.run([&](Role& role) {
     role.recorder().record({actor, "train", {{"applications", model.counts().at("all").all()}}},
@@ -58,8 +61,10 @@ risk::Model train(Node& node, FileIntake& file, const risk::Actor& actor) {
 }
 
 risk::Evaluation evaluate(const Node& node, FileIntake& file) {
-  std::vector<risk::Application> applications = applications_in(node, file);
-  return risk::evaluate(std::move(applications), node.decision_config()->policy);
+  const auto config = node.decision_config();
+  risk::Evaluator evaluator{config->policy};
+  read_applications(node, file, std::bind_front(&risk::Evaluator::add, &evaluator));
+  return evaluator.finish();
 }
 
 }  // namespace soden::service

@@ -11,10 +11,11 @@ BOOST_AUTO_TEST_CASE(the_risk_is_that_of_naive_bayes_worked_by_hand) {
   const auto by_ben = [](const char* category) {
     return Matches{{Kind::phone, "ben", category, applied - one_day, applied}};
   };
-  std::vector<risk::Application> past(50, {applied, true});
-  past.insert(past.end(), 3, {applied, false, by_ben("fraud")});
-  past.insert(past.end(), 1, {applied, true, by_ben("late")});
-  const risk::Model model = risk::Model::fit(past, {});
+  risk::Model::Learner past;
+  for (int n = 0; n < 50; ++n) past.add({}, true);
+  for (int n = 0; n < 3; ++n) past.add(risk::traits_of(by_ben("fraud"), {}, applied), false);
+  past.add(risk::traits_of(by_ben("late"), {}, applied), true);
+  const risk::Model model = past.fit({});
   // Each factor is P(trait | unpaid) / P(trait | repaid), with one added to each count.
   const double odds = (4.0 / 2) * ((4.0 / 5) / (1.0 / 3)) *
                       ((4.0 / 5) / (1.0 / 3))                               // The prior, fraud, not late.
