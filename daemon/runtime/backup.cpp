@@ -231,7 +231,7 @@ void require_backup_place(const std::filesystem::path& path) {
 
 BackupSummary write_backup(const Folder& folder, NewFile& file) {
   const std::string config = folder.config_text();
-  const auto store = folder.read_store();
+  const auto store = folder.read_whole_store();
   (void)load_roster(*store);  // A store that could not be restored must not replace a good backup.
 
   FrameWriter out{file, folder.identity()};

@@ -141,6 +141,13 @@ std::unique_ptr<Store> Folder::read_store() const {
   return store;
 }
 
+std::unique_ptr<Store> Folder::read_whole_store() const {
+  if (!has_store() || !fs::exists(socket_file())) return read_store();
+  auto store = open_lmdb_store(store_folder(), StoreAccess::copy);
+  require_store_format(*store);
+  return store;
+}
+
 void Folder::begin_using(const PublicKey& key) const {
   if (!fs::exists(never_run_file())) return;
   std::string fingerprint;

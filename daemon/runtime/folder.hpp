@@ -40,6 +40,9 @@ class Folder {
   [[nodiscard]] bool has_store() const;
   /// Read-only, so it is safe beside a running daemon. Throws `no_store` if there is none.
   [[nodiscard]] std::unique_ptr<Store> read_store() const;
+  /// The same for reading all of it. A running daemon's store grows while a snapshot of it is open, so this
+  /// reads a copy.
+  [[nodiscard]] std::unique_ptr<Store> read_whole_store() const;
   /// Call before the node runs. Tells a newcomer's first store from one that replaces a lost store.
   void begin_using(const PublicKey& key) const;
   /// Empty if the node has not been given one.

@@ -17,6 +17,7 @@
 
 #include "daemon/store/lmdb_file.hpp"
 #include "daemon/store/lmdb_transaction.hpp"
+#include "keys/descriptor.hpp"
 #include "keys/error.hpp"
 
 namespace soden {
@@ -81,11 +82,29 @@ void create_data_file(const fs::path& folder, bool durably) {
   if (durably) check(sync_path(folder), folder);
 }
 
+bool is_read_only(StoreAccess access) {
+  return access == StoreAccess::read_only || access == StoreAccess::copy;
+}
+
+/// The copy has no name, so nothing can leave it behind. Returns `original` if none can be made.
+Env copy_if_room(Env original, const fs::path& folder) {
+  // The writer must not be the one to find the disk full.
+  constexpr std::uintmax_t room_to_leave = 256 << 20;
+  std::error_code unknown;
+  const std::uintmax_t room = fs::space(folder, unknown).available;
+  if (unknown || room < lmdb_store_bytes(folder) + room_to_leave) return original;
+  const FileDescriptor file{::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, file_mode)};
+  const fs::path name = fmt::format("/proc/self/fd/{}", file.get());
+  if (!file || ::access(name.c_str(), R_OK) != 0 || mdb_env_copyfd(original.get(), file.get()) != MDB_SUCCESS)
+    return original;
+  return open_env(name, MDB_RDONLY | MDB_NOSUBDIR | MDB_NOLOCK, folder);
+}
+
 Env open_folder(const fs::path& folder, StoreAccess access) {
   const fs::path data = folder / "data.mdb";
   if (::access(data.c_str(), R_OK) != 0) {
     if (errno != ENOENT) fail(errno, folder);
-    if (access == StoreAccess::read_only) {
+    if (is_read_only(access)) {
       throw Error{"store_missing", "there is no store in " + folder.string(),
                   "check the folder's name; a node makes its store when it first runs"};
     }
@@ -93,6 +112,7 @@ Env open_folder(const fs::path& folder, StoreAccess access) {
   }
   if (!is_whole_lmdb_file(data)) fail(MDB_INVALID, folder);
   if (access == StoreAccess::read_only) return open_env(folder, MDB_RDONLY, folder);
+  if (access == StoreAccess::copy) return copy_if_room(open_env(folder, MDB_RDONLY, folder), folder);
 
   // LMDB would leave holes in the lock file, and touching one on a full disk raises SIGBUS.
   const auto reserve = [](int file) { return ::posix_fallocate(file, 0, lock_file_bytes); };
@@ -103,9 +123,7 @@ Env open_folder(const fs::path& folder, StoreAccess access) {
 class LmdbStore final : public Store {
  public:
   LmdbStore(fs::path folder, StoreAccess access)
-      : folder_{std::move(folder)},
-        read_only_{access == StoreAccess::read_only},
-        env_{open_folder(folder_, access)} {
+      : folder_{std::move(folder)}, read_only_{is_read_only(access)}, env_{open_folder(folder_, access)} {
     idle_.reserve(max_snapshots);
     clear_dead_readers();
     learn_tables(begin(MDB_RDONLY));

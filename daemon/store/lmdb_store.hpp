@@ -11,6 +11,9 @@ enum class StoreAccess {
   read_write,
   /// Safe while another process writes, whose commits it sees. `write` throws Error `store_unwritable`.
   read_only,
+  /// As `read_only`, but of a private copy of the store as it now is, for a long read beside a writer. That
+  /// holds a snapshot only while the file is copied. If the disk has too little room, it reads in place.
+  copy,
   /// As `read_write`, but commits are not synced: for tests, and copies that can be made again.
   scratch,
 };

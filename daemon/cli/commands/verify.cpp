@@ -37,7 +37,7 @@ int verify(const Arguments& arguments) {
   (void)folder.config_text();
   const Identity identity = folder.identity();
   const DamageGuard guard{arguments};
-  const auto store = folder.read_store();
+  const auto store = folder.read_whole_store();
 
   Json feeds = Json::array();
   Json damaged = Json::array();
