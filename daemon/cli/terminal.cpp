@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "daemon/identifiers/printable.hpp"
 #include "keys/descriptor.hpp"
 
 namespace soden {
@@ -15,9 +16,7 @@ namespace {
 
 /// Text from a file or a card must not be able to drive the terminal.
 std::string printable_lines(std::string_view text) {
-  std::string lines{text};
-  std::ranges::replace_if(
-      lines, [](unsigned char c) { return (c < ' ' && c != '\n') || c == 0x7f; }, '?');
+  std::string lines = printable(text, "\n");
   if (!lines.ends_with('\n')) lines += '\n';
   return lines;
 }
@@ -33,6 +32,11 @@ void print(std::string_view bytes) {
   if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) == bytes.size() && std::fflush(stdout) == 0) return;
   if (errno == EPIPE) throw OutputClosed{};
   throw Error{"output_failed", "cannot write the output: " + errno_text(), "check where it is sent"};
+}
+
+void print_data(std::string_view text) {
+  static const bool is_terminal = ::isatty(STDOUT_FILENO) != 0;
+  is_terminal ? print(printable(text, "\n\t")) : print(text);
 }
 
 void print_result(const Arguments& arguments, const Json& value, std::string_view text) {
@@ -57,7 +61,7 @@ void confirm(const Arguments& arguments, const std::string& what, std::string_vi
     throw Error{"confirmation_required", "this needs confirmation, and there is no terminal to ask on",
                 "pass --yes"};
   }
-  std::cerr << printable_lines(what) << question << " [y/N] ";
+  std::cerr << printable_lines(what) << printable(question) << " [y/N] ";
   std::string answer;
   std::getline(std::cin, answer);
   if (boost::iequals(answer, "y") || boost::iequals(answer, "yes")) return;
@@ -105,9 +109,10 @@ std::string counts_in_words(const Json& counts) {
   return joined(phrases);
 }
 
-std::string tabulated(const std::vector<std::vector<std::string>>& rows) {
+std::string tabulated(std::vector<std::vector<std::string>> rows) {
   std::vector<std::size_t> widths;
-  for (const auto& row : rows) {
+  for (auto& row : rows) {
+    for (std::string& cell : row) cell = printable(cell);
     widths.resize(std::max(widths.size(), row.size()));
     for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
   }

@@ -18,6 +18,8 @@ struct OutputClosed : std::exception {};
 
 /// Throws OutputClosed, or Error if the output is a full disk.
 void print(std::string_view bytes);
+/// For a user's own lines, which a pipe gets as they are, but which must not be able to drive a terminal.
+void print_data(std::string_view text);
 /// Prints `value` under `--json`, and otherwise `text` as lines.
 void print_result(const Arguments& arguments, const Json& value, std::string_view text);
 /// A line on standard error. `--json` keeps that stream for the error object.
@@ -44,7 +46,7 @@ void confirm(const Arguments& arguments, const std::string& what, std::string_vi
 /// An object of counts, as "2 fraud, 1 late".
 [[nodiscard]] std::string counts_in_words(const Json& counts);
 /// Lines with their cells in columns.
-[[nodiscard]] std::string tabulated(const std::vector<std::vector<std::string>>& rows);
+[[nodiscard]] std::string tabulated(std::vector<std::vector<std::string>> rows);
 
 /// The string or count at `key`, which must be there.
 [[nodiscard]] const std::string& text_at(const Json& object, std::string_view key);

@@ -5,8 +5,14 @@ import { t } from "./words.js";
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | ((event: any) => void)>} Attributes */
 
+/** Controls, separators, and the invisible characters that reorder or hide text, but not the joiners. */
+const unprintable = /(?![\n\t\p{Join_Control}])[\p{Cc}\p{Zl}\p{Zp}\p{Cf}]/gu;
+
 /** @param {Child[]} children */
-const present = (children) => /** @type {(Node | string)[]} */ (children.filter(Boolean));
+const present = (children) =>
+  /** @type {(Node | string)[]} */ (children.filter(Boolean)).map((child) =>
+    typeof child === "string" ? child.replace(unprintable, "?") : child,
+  );
 
 /**
  * @template {Element} E

@@ -5,6 +5,7 @@
 #include <fmt/compile.h>
 
 #include "daemon/identifiers/dates.hpp"
+#include "daemon/identifiers/printable.hpp"
 
 namespace soden {
 namespace {
@@ -17,7 +18,7 @@ void append_ruling(std::string& out, const risk::Ruling& ruling) {
     if (out.back() != '[') out += ',';
     // The library's writer takes longer to set up than a whole check does, and few reasons need it.
     const bool needs_escaping =
-        std::ranges::any_of(reason, [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; });
+        std::ranges::any_of(reason, [](char c) { return c == '"' || c == '\\'; }) || !is_printable_text(reason);
     needs_escaping ? out += dump(reason) : out.append(1, '"').append(reason) += '"';
   }
   out += "],";

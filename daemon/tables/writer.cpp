@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "daemon/identifiers/printable.hpp"
 #include "daemon/identifiers/text.hpp"
 
 namespace soden {
@@ -21,7 +22,17 @@ bool could_run_as_formula(std::string_view cell) {
   return std::ranges::any_of(starts, [&](std::string_view start) { return cell.starts_with(start); });
 }
 
+/// Reading ignores invisible marks and refuses the rest, so a row that is read again means what it did.
+std::string plain_text_of(std::string_view cell) {
+  return replace_unprintable(cell, [](int character) {
+    if (character == '\t' || character == '\r' || character == '\n') return std::string(1, static_cast<char>(character));
+    return std::string{is_invisible_mark(character) ? "" : "\uFFFD"};
+  });
+}
+
 void append_cell(std::string& out, std::string_view cell) {
+  std::string plain;
+  if (!is_printable_text(cell)) cell = plain = plain_text_of(cell);
   // Spreadsheets in many locales split at semicolons and tabs too.
   const bool quoted = std::ranges::any_of(cell, [](char c) { return contains(",;\"\t\r\n", c); });
   if (quoted) out += '"';

@@ -47,7 +47,7 @@ int audit_export(const Arguments& arguments) {
   std::string after = arguments.value_of("after").value_or("0");
   for (;;) {
     const std::string page = remote.get_text("/v1/audit" + encode_query({{"after", after}}));
-    print(page);
+    print(escape_unprintable(page));
     if (page.size() < audit_page_bytes) return 0;
     const std::size_t last_line = page.rfind('\n', page.size() - 2) + 1;
     after = dump(Json::parse(std::string_view{page}.substr(last_line)).at("record").at("seq"));

@@ -58,7 +58,7 @@ int screen(const Arguments& arguments) {
         if (arguments.json) print(std::exchange(json, {}));
         return answers_in(batch);
       }};
-  if (!arguments.json) ends.write = print;
+  if (!arguments.json) ends.write = print_data;
   ends.hear = [&](const service::Screening::Outcome& row) {
     ++answered;
     if (!arguments.json) return;

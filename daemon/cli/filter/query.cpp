@@ -2,7 +2,6 @@
 #include <array>
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "daemon/cli/filter/arguments.hpp"
 #include "daemon/cli/filter/entries.hpp"
@@ -50,11 +49,7 @@ class QueryOutput {
         text.append(line) += '\n';
       }
     }
-    // A pipe gets the lines as they were, but they must not be able to drive a terminal.
-    if (terminal_)
-      std::ranges::replace_if(
-          text, [](unsigned char c) { return c < ' ' && c != '\n' && c != '\t'; }, '?');
-    print(text);
+    print_data(text);
   }
 
   void finish() const {
@@ -71,7 +66,6 @@ class QueryOutput {
   static constexpr const char* json_start = R"({"lines":[)";
 
   const Arguments& arguments_;
-  bool terminal_ = ::isatty(STDOUT_FILENO) != 0;
   bool started_ = false;
   std::uint64_t queried_ = 0;
   std::uint64_t found_ = 0;
