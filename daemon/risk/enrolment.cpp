@@ -26,16 +26,18 @@ Enrolment::Enrolment(const Borrowers& borrowers, const Vault& vault, bool replac
     throw too_many_borrowers();
 }
 
-Enrolment::Revision Enrolment::revise(Watchers stored, Borrowers::Entries wanted) const {
+Enrolment::Revision Enrolment::revise(Watchers stored, Borrowers::Entries wanted, bool seals) const {
   Revision revision;
   Watchers& next = revision.watchers;
   next.kind = wanted.empty() ? stored.kind : wanted.front().kind;
   next.newer_marks = wanted.empty() ? stored.newer_marks : borrowers_.newer_marks(wanted.front());
   for (const Borrowers::Entry& entry : wanted) {
-    const std::uint64_t id = vault_.id_of(borrowers_.reference(entry));
+    const std::string_view reference = borrowers_.reference(entry);
+    const std::uint64_t id = vault_.id_of(reference);
     if (auto known = stored.sealed_references.extract(id)) {
       next.sealed_references.insert(std::move(known));
-    } else if (next.sealed_references.try_emplace(id).second) {
+    } else {
+      next.sealed_references[id] = seals ? vault_.seal(bytes_of(reference), table::watched) : Bytes{};
       ++revision.gained;
     }
   }
@@ -69,7 +71,7 @@ Enrolment::Step Enrolment::next_step(Snapshot& store) {
     const auto end = std::ranges::find_if(rest_, [&](const auto& entry) { return entry.mark != mark; });
     const Borrowers::Entries wanted{rest_.begin(), end};
     rest_ = {end, rest_.end()};
-    const Revision revision = revise(watchers_of(store, mark), wanted);
+    const Revision revision = revise(watchers_of(store, mark), wanted, false);
     if (!revision.differs) continue;
     step.differences.push_back({mark, wanted});
     if (revision.watchers.newer_marks.empty()) {
@@ -91,12 +93,7 @@ void Enrolment::write(Transaction& store, const Step& step) {
   for (const auto& [mark, wanted] : step.differences) {
     Watchers stored = watchers_of(store, mark);
     const std::size_t counted_before = stored.counted();
-    auto [watchers, gained, lost, differs] = revise(std::move(stored), wanted);
-    for (const Borrowers::Entry& entry : wanted) {
-      const std::string_view reference = borrowers_.reference(entry);
-      Bytes& sealed = watchers.sealed_references.at(vault_.id_of(reference));
-      if (sealed.empty()) sealed = vault_.seal(bytes_of(reference), table::watched);
-    }
+    const auto [watchers, gained, lost, differs] = revise(std::move(stored), wanted, true);
     if (differs) save_watchers(store, mark, watchers);
     if (watchers.newer_marks.empty()) {
       added_ += gained;

@@ -55,8 +55,8 @@ class Enrolment {
     std::size_t lost = 0;
     bool differs = false;
   };
-  /// What a mark's record should become. New references are left for the caller to seal.
-  [[nodiscard]] Revision revise(Watchers stored, Borrowers::Entries wanted) const;
+  /// What a mark's record should become. New references are empty unless it `seals` them.
+  [[nodiscard]] Revision revise(Watchers stored, Borrowers::Entries wanted, bool seals) const;
 
   const Borrowers& borrowers_;
   const Vault& vault_;

@@ -27,6 +27,12 @@ NewFile::~NewFile() {
 }
 
 void NewFile::write(std::string_view bytes) {
+  // A node's commits would wait behind one large sync on the same disk.
+  constexpr std::size_t bytes_per_sync = 16 << 20;
+  if ((unsynced_ += bytes.size()) >= bytes_per_sync) {
+    if (::fdatasync(file_.get()) != 0) fail();
+    unsynced_ = 0;
+  }
   while (!bytes.empty()) {
     const auto written = ::write(file_.get(), bytes.data(), bytes.size());
     if (written < 0) fail();

@@ -29,6 +29,7 @@ class NewFile {
   std::filesystem::path path_;
   std::string draft_;
   FileDescriptor file_;
+  std::size_t unsynced_ = 0;
 };
 
 /// Makes the names in a folder durable. False, with errno set, if it cannot.
