@@ -39,7 +39,10 @@ BulkPlan plan_bulk(Editor editor, const Batch& batch, Intent intent) {
     editor.drop_imported(batch.source.id, some, plan.tally);
     (void)editor.take();
   });
-  editor.end_holds(batch.source, plan.leftovers.plain_imports_are_over, plan.leftovers.holds, plan.tally);
+  in_steps(plan.leftovers.holds, 0, [&](std::span<const Mark> some) {
+    editor.end_holds(batch.source, plan.leftovers.plain_imports_are_over, some, plan.tally);
+    (void)editor.take();
+  });
   return plan;
 }
 

@@ -17,27 +17,23 @@ TableReader& FileIntake::reader() {
   const auto state = node_.sync_state();
   FileOptions file{state->region, state->categories, node_.today(), options_.content, options_.skip_invalid};
   apply_choices(options_.choices, file);
-  reader_.emplace([this](std::span<char> out) { return read_bytes(out); }, file);
+  file.on_hold = [this](std::size_t bytes) {
+    held_bytes_ += bytes;
+    note_growth(bytes);
+  };
+  reader_.emplace(source_, file);
   if (file.content == Content::listings && !keeps_of(file).shared) sharing_.emplace();
   if (options_.keep_rejects)
     annotator_.emplace(reader_->layout(), std::vector<std::string>{"line", "reason"}).begin(report_.rejects);
   return *reader_;
 }
 
-std::size_t FileIntake::read_bytes(std::span<char> out) {
-  const std::size_t size = source_(out);
-  if (!reader_) held_bytes_ += size;
-  note_growth(size);
-  return size;
-}
-
 void FileIntake::note_growth(std::size_t bytes) {
   constexpr std::size_t bytes_between_checks = 2 << 20;
-  // Text is copied as it grows, and again as it is parsed or becomes a reply.
-  constexpr std::size_t copies = 3;
   if ((unchecked_bytes_ += bytes) < bytes_between_checks) return;
   unchecked_bytes_ = 0;
-  node_.require_memory(copies * (reader_ ? reply_bytes_ + report_.rejects.size() : held_bytes_));
+  // Growing text moves to a place of twice its size, and a reply is copied once more as it becomes JSON.
+  node_.require_memory(reader_ ? 3 * (reply_bytes_ + report_.rejects.size()) : 2 * held_bytes_);
 }
 
 void FileIntake::refuse_if_endless(const Row& row) {
@@ -59,7 +55,7 @@ void FileIntake::read(const std::function<void(const Row&)>& take, const std::fu
                       const std::function<void(const Person&)>& take_back) {
   while (const Row* row = reader().next()) {
     refuse_if_endless(*row);
-    // A packed file's rows can far outgrow its bytes, and a row makes a claim for each pair of identifiers.
+    // At most, a row makes a claim for each pair of its identifiers.
     note_growth(sizeof(Claim) * (1 + row->person.size() * row->person.size()) + row->reference.size());
     if (see) see(*row);
     report_.left_off.count(*row);
@@ -114,10 +110,12 @@ void FileIntake::reject(const Row& row) {
   constexpr std::size_t rejections_shown = 10;
   if (++report_.rejected <= rejections_shown) report_.first_rejections.push_back({row.line, row.rejection});
   if (!annotator_ || report_.rejects.size() >= max_rejects_bytes) return;
+  const std::size_t before = report_.rejects.size();
   const std::string line = std::to_string(row.line);
   annotator_->append(report_.rejects, annotator_->keep(row),
                      std::array<std::string_view, 2>{line, row.rejection});
   ++report_.rejects_kept;
+  note_growth(report_.rejects.size() - before);
 }
 
 }  // namespace soden::service

@@ -67,15 +67,17 @@ class FileIntake {
   void read(const std::function<void(const Row&)>& take, const std::function<void(const Row&)>& see = {},
             const std::function<void(const Person&)>& take_back = {});
 
-  /// Says that the reply will hold so many bytes of text, for which memory must be left.
-  void expect_reply(std::size_t bytes) { reply_bytes_ = bytes; }
+  /// Says that the reply will hold so many more bytes of text. Throws if memory is short for that.
+  void note_reply(std::size_t bytes) {
+    reply_bytes_ += bytes;
+    note_growth(bytes);
+  }
 
   [[nodiscard]] const IntakeOptions& options() const { return options_; }
   [[nodiscard]] const FileReport& report() const { return report_; }
 
  private:
   TableReader& reader();
-  std::size_t read_bytes(std::span<char> out);
   /// Looks at the node's memory whenever the job may have grown by a few megabytes.
   void note_growth(std::size_t bytes);
   void refuse_if_endless(const Row& row);
@@ -90,7 +92,7 @@ class FileIntake {
   std::optional<Sharing> sharing_;
   FileReport report_;
 
-  /// What was read before the first row, which is all of a workbook.
+  /// Of a file that is kept whole, as a workbook is.
   std::size_t held_bytes_ = 0;
   std::size_t reply_bytes_ = 0;
   std::size_t unchecked_bytes_ = 0;

@@ -27,7 +27,7 @@ std::uint64_t own_rows(Node& node) {
 /// By the least that a batch must add to the filters, or leave over to be dropped. A small job is let
 /// through, so that a withdrawal never waits for memory.
 void require_memory_to_apply(const Node& node, std::uint64_t claims, std::uint64_t rows, Intent intent) {
-  constexpr std::uint64_t filter_bytes_per_mark = 16;
+  constexpr std::uint64_t filter_bytes_per_mark = 24;
   constexpr std::uint64_t small_job_bytes = 4 << 20;
   std::uint64_t bytes = 0;
   if (claims > rows && intent != Intent::remove) bytes = (claims - rows) * filter_bytes_per_mark;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "daemon/tables/source.hpp"
 #include "keys/time.hpp"
 
 namespace soden {
@@ -45,6 +46,8 @@ struct FileOptions {
   std::vector<std::string> maps;
   /// Each `--keep`: names of members of Keeps, divided by commas.
   std::vector<std::string> keeps;
+
+  OnHold on_hold = [](std::size_t) {};
 };
 
 /// What is left off unless `--keep` names it.

@@ -66,6 +66,20 @@ BOOST_AUTO_TEST_CASE(files_that_outgrow_the_node_are_refused_while_it_goes_on_an
       500'000);
 }
 
+BOOST_AUTO_TEST_CASE(a_small_workbook_with_huge_cells_is_refused_before_it_takes_the_reserve) {
+  Consortium net{1};
+  net[1].start({"prlimit", "--data=600000000"});
+  const std::string row = R"(<table-row><table-cell number-columns-repeated="1000"><p>)" +
+                          std::string(900, 'x') + "</p></table-cell></table-row>";
+  std::string sheet =
+      R"(<?xml version="1.0"?><document mimetype="application/vnd.oasis.opendocument.spreadsheet">)"
+      R"(<spreadsheet><table name="a">)";
+  for (int n = 0; n < 280; ++n) sheet += row;
+  const Outcome outcome = net[1].run({"import", "-"}, sheet + "</table></spreadsheet></document>");
+  BOOST_TEST(has(outcome.err, "more memory than the node can spare"));
+  BOOST_TEST(memory_mb(net[1], "VmHWM") < 200U);
+}
+
 BOOST_AUTO_TEST_CASE(one_identifier_cannot_have_more_rows_than_a_step_can_take) {
   Consortium net{1};
   const Outcome outcome = run_on_pipe(net[1], "yes '0913582746\n0913582747' | head -n 2000002", "import -");

@@ -27,8 +27,8 @@ Json screen(const Call& call, service::FileIntake& file) {
                           call->actor());
   };
   const auto write = [&](std::string_view more) {
-    file.expect_reply((csv += more).size());
-    if (csv.size() <= max_screened_bytes) return;
+    file.note_reply(more.size());
+    if ((csv += more).size() <= max_screened_bytes) return;
     throw Error{"too_large", fmt::format("the result would be over {} bytes", max_screened_bytes),
                 "use `soden screen`, which has no limit"};
   };

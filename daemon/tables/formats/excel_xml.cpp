@@ -15,6 +15,8 @@ namespace {
 
 class ExcelXmlHandler final : public XmlHandler {
  public:
+  explicit ExcelXmlHandler(const OnHold& on_hold) : book_{on_hold} {}
+
   void open(std::string_view name, Attributes attributes) override {
     if (in_comment_ || name == "Comment") {
       in_comment_ = true;
@@ -166,8 +168,8 @@ class ExcelXmlHandler final : public XmlHandler {
 
 }  // namespace
 
-std::vector<Sheet> excel_xml_sheets(std::string_view xml) {
-  ExcelXmlHandler handler;
+std::vector<Sheet> excel_xml_sheets(std::string_view xml, const OnHold& on_hold) {
+  ExcelXmlHandler handler{on_hold};
   XmlParser{xml, handler}.finish();
   return handler.sheets();
 }

@@ -47,7 +47,9 @@ void Grid::put(std::size_t column, std::string_view text, bool struck) {
   if (column < row_.width) throw damaged_file("its cells are out of order");
   if (column >= max_columns) throw too_many_columns(line_);
   if (text_.size() + text.size() - bounds_[row_.first_cell] > max_row_bytes) throw row_too_large(line_);
-  charge(text.size() + (column + 1 - row_.width) * sizeof(std::uint32_t));
+  const std::size_t bytes = text.size() + (column + 1 - row_.width) * sizeof(std::uint32_t);
+  charge(bytes);
+  on_hold_(bytes);
   static_assert(max_grid_bytes <= UINT32_MAX);
   bounds_.resize(row_.first_cell + column + 1, static_cast<std::uint32_t>(text_.size()));
   bounds_.push_back(static_cast<std::uint32_t>(text_.append(text).size()));
@@ -63,6 +65,7 @@ void Grid::end_row(bool hidden, std::uint64_t times) {
   if (row_.last_line > max_sheet_rows) throw grid_too_large();
   const std::size_t bytes = text_.size() - bounds_[row_.first_cell] + row_.width * sizeof(std::uint32_t);
   charge(sizeof(StoredRow) + (row_.last_line - row_.first_line) * (sizeof(StoredRow) + bytes));
+  on_hold_(sizeof(StoredRow));
   row_.look.hidden = hidden;
   rows_.push_back(std::exchange(row_, {.first_cell = bounds_.size() - 1}));
 }
@@ -73,7 +76,7 @@ void Grid::charge(std::size_t bytes) {
 
 Grid& GridBook::add(std::string name, bool hidden) {
   check_sheet_count(sheets_.size());
-  const auto grid = std::make_shared<Grid>(spent_);
+  const auto grid = std::make_shared<Grid>(spent_, on_hold_);
   grid->charge(name.size());
   sheets_.push_back({std::move(name), hidden, [grid] { return std::make_unique<GridRecords>(grid); }});
   return *grid;

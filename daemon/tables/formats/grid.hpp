@@ -15,7 +15,8 @@ namespace soden::tables {
 class Grid {
  public:
   /// `spent` counts the bytes of all the sheets of a file, with repeats written out.
-  explicit Grid(std::shared_ptr<std::size_t> spent) : spent_{std::move(spent)} {}
+  Grid(std::shared_ptr<std::size_t> spent, OnHold on_hold)
+      : spent_{std::move(spent)}, on_hold_{std::move(on_hold)} {}
 
   /// Of the row being filled, from 1.
   [[nodiscard]] std::uint64_t line() const { return line_; }
@@ -39,6 +40,7 @@ class Grid {
   };
 
   std::shared_ptr<std::size_t> spent_;
+  OnHold on_hold_;
   std::string text_;
   /// Where each cell starts in `text_`, and the last ends.
   std::vector<std::uint32_t> bounds_{0};
@@ -53,12 +55,15 @@ class Grid {
 /// The grids of one file.
 class GridBook {
  public:
+  explicit GridBook(OnHold on_hold) : on_hold_{std::move(on_hold)} {}
+
   /// The grid lasts as long as the book or its sheets.
   [[nodiscard]] Grid& add(std::string name, bool hidden);
   [[nodiscard]] const std::vector<Sheet>& sheets() const { return sheets_; }
 
  private:
   std::shared_ptr<std::size_t> spent_ = std::make_shared<std::size_t>(0);
+  OnHold on_hold_;
   std::vector<Sheet> sheets_;
 };
 

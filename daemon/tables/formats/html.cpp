@@ -175,6 +175,8 @@ class HtmlTable {
 
 class HtmlHandler final : public XmlHandler {
  public:
+  explicit HtmlHandler(const OnHold& on_hold) : book_{on_hold} {}
+
   void open(std::string_view name, Attributes attributes) override {
     // Deeper than XML may go, since reports lay tables out in tables and leave tags open.
     if (open_.size() > 4 * max_depth) throw damaged_file("its HTML nests too deeply");
@@ -301,14 +303,14 @@ void refuse_crowded_tags(std::string_view html) {
 
 }  // namespace
 
-std::vector<Sheet> html_sheets(std::string_view html) {
+std::vector<Sheet> html_sheets(std::string_view html, const OnHold& on_hold) {
   refuse_cut_page(html);
   refuse_crowded_tags(html);
   [[maybe_unused]] static const bool initialized = (xmlInitParser(), true);
   const std::unique_ptr<htmlParserCtxt, void (*)(htmlParserCtxt*)> parser{htmlNewParserCtxt(),
                                                                           htmlFreeParserCtxt};
   if (!parser) throw std::bad_alloc{};
-  HtmlHandler handler;
+  HtmlHandler handler{on_hold};
   *parser->sax = html_callbacks();
   parser->_private = &handler;
   static_assert(max_held_bytes <= INT32_MAX);

@@ -62,6 +62,8 @@ class OdsStyles {
 
 class OdsHandler final : public XmlHandler {
  public:
+  explicit OdsHandler(const OnHold& on_hold) : book_{on_hold} {}
+
   void open(std::string_view name, Attributes attributes) override {
     if (skipped_depth_ > 0 || (grid_ != nullptr && is_aside(name))) {
       ++skipped_depth_;
@@ -202,18 +204,18 @@ class OdsManifest final : public XmlHandler {
 
 }  // namespace
 
-std::vector<Sheet> ods_sheets(Archive& archive) {
+std::vector<Sheet> ods_sheets(Archive& archive, const OnHold& on_hold) {
   OdsManifest manifest;
   if (archive.has("META-INF/manifest.xml"))
     XmlParser{archive.open("META-INF/manifest.xml"), manifest}.finish();
-  OdsHandler handler;
+  OdsHandler handler{on_hold};
   if (archive.has("styles.xml")) XmlParser{archive.open("styles.xml"), handler}.finish();
   XmlParser{archive.open("content.xml"), handler}.finish();
   return handler.sheets();
 }
 
-std::vector<Sheet> flat_ods_sheets(std::string_view xml) {
-  OdsHandler handler;
+std::vector<Sheet> flat_ods_sheets(std::string_view xml, const OnHold& on_hold) {
+  OdsHandler handler{on_hold};
   XmlParser{xml, handler}.finish();
   return handler.sheets();
 }

@@ -67,16 +67,17 @@ void refuse_other_formats(std::string_view start) {
     throw packed_with("tar");
 }
 
-std::string whole_file(std::string bytes, const ByteSource& source) {
-  while (source && read_until(source, bytes, bytes.size() + start_bytes) && bytes.size() <= max_held_bytes) {
-  }
+std::string whole_file(std::string bytes, const ByteSource& source, const OnHold& on_hold) {
+  while (source && read_until(source, bytes, bytes.size() + start_bytes) && bytes.size() <= max_held_bytes)
+    on_hold(start_bytes);
   if (bytes.size() > max_held_bytes) throw too_large_to_hold();
   return bytes;
 }
 
-std::string whole_text(Lines& lines) {
+std::string whole_text(Lines& lines, const OnHold& on_hold) {
   std::string text;
   for (std::string_view block; !(block = lines.next_block()).empty();) {
+    on_hold(block.size());
     if (text.append(block).size() > max_held_bytes) throw too_large_to_hold();
   }
   return text;
@@ -116,11 +117,11 @@ std::unique_ptr<Records> open_markup(std::string text, const Settings& settings)
   const bool is_page = has_tag(head, "html");
   if (!is_page && contains(head, "urn:schemas-microsoft-com:office:spreadsheet") &&
       contains(head, "Workbook"))
-    return read_sheets(excel_xml_sheets(text), settings);
+    return read_sheets(excel_xml_sheets(text, settings.options.on_hold), settings);
   if (!is_page && contains(head, "application/vnd.oasis.opendocument.spreadsheet"))
-    return read_sheets(flat_ods_sheets(text), settings);
+    return read_sheets(flat_ods_sheets(text, settings.options.on_hold), settings);
   if (is_page || (has_tag(text, "table") && (has_tag(text, "td") || has_tag(text, "th"))))
-    return read_sheets(html_sheets(text), settings);
+    return read_sheets(html_sheets(text, settings.options.on_hold), settings);
   return read_xml_rows(std::move(text), settings);
 }
 
@@ -143,7 +144,7 @@ bool is_json_array(std::string_view text) {
 
 std::unique_ptr<Records> open_text(Lines lines, const Settings& settings) {
   std::string_view text = trimmed(lines.ahead());
-  if (is_markup(text)) return open_markup(whole_text(lines), settings);
+  if (is_markup(text)) return open_markup(whole_text(lines, settings.options.on_hold), settings);
   if (is_json_array(text) || (text.starts_with('{') && wraps_json_array(text, settings)))
     return read_json_array(std::move(lines));
   for (std::size_t end = 0;
@@ -170,18 +171,20 @@ std::unique_ptr<Records> open_bytes(ByteSource source, const Settings& settings,
       throw Error{"invalid_file", "the file is an archive within an archive", "unpack it first"};
     return open_bytes(std::move(inner), settings, true);
   };
+  const OnHold& on_hold = settings.options.on_hold;
   std::string start;
   if (!read_until(source, start, start_bytes)) source = nullptr;
   if (start.starts_with("\x1F\x8B")) return unpacked(gunzip(std::move(start), std::move(source)));
   if (start.starts_with("\xD0\xCF\x11\xE0"))
-    return read_sheets(xls_sheets(whole_file(std::move(start), source), settings.keeps.hidden), settings);
+    return read_sheets(
+        xls_sheets(whole_file(std::move(start), source, on_hold), settings.keeps.hidden, on_hold), settings);
   if (start.starts_with("PK\x03\x04") || start.starts_with("PK\x05\x06")) {
-    const auto archive = std::make_shared<Archive>(whole_file(std::move(start), source));
+    const auto archive = std::make_shared<Archive>(whole_file(std::move(start), source, on_hold));
     if (archive->has("xl/workbook.bin")) throw other_format("an xlsb workbook");
     if (archive->has("word/document.xml")) throw other_format("a Word document");
-    if (archive->has("_rels/.rels")) return read_sheets(xlsx_sheets(archive), settings);
+    if (archive->has("_rels/.rels")) return read_sheets(xlsx_sheets(archive, on_hold), settings);
     if (archive->has("content.xml") && (archive->has("mimetype") || archive->has("META-INF/manifest.xml")))
-      return read_sheets(ods_sheets(*archive), settings);
+      return read_sheets(ods_sheets(*archive, on_hold), settings);
     return unpacked(archive->open_only_file());
   }
   refuse_other_formats(start);

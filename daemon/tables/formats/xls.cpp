@@ -53,7 +53,7 @@ class XlsChild {
   }
 
   /// All that it says before it ends, says too much, or runs out of time.
-  [[nodiscard]] std::string listen() const {
+  [[nodiscard]] std::string listen(const OnHold& on_hold) const {
     using Clock = std::chrono::steady_clock;
     std::string said;
     std::array<char, std::size_t{64} << 10> block{};
@@ -62,6 +62,7 @@ class XlsChild {
       if (::poll(&waited, 1, 1000) <= 0) continue;
       const ssize_t count = ::read(from_child_, block.data(), block.size());
       if (count <= 0) break;
+      on_hold(count);
       if (said.append(block.data(), count).size() > max_grid_bytes) throw grid_too_large();
     }
     return said;
@@ -94,10 +95,10 @@ class XlsChild {
 
 }  // namespace
 
-std::vector<Sheet> xls_sheets(std::string_view bytes, bool keeps_hidden) {
-  const std::string said = XlsChild{bytes}.listen();
+std::vector<Sheet> xls_sheets(std::string_view bytes, bool keeps_hidden, const OnHold& on_hold) {
+  const std::string said = XlsChild{bytes}.listen(on_hold);
   if (!simdjson::validate_utf8(said)) throw damaged_file("its text is unreadable");
-  GridBook book;
+  GridBook book{on_hold};
   Format format;
   Grid* grid = nullptr;
   std::size_t column = 0;

@@ -12,6 +12,6 @@ namespace soden::tables {
 /// text, unless `keeps_hidden`.
 ///
 /// FreeXL also trusts the lengths in a file, so it runs in a child process, bounded in time and memory.
-[[nodiscard]] std::vector<Sheet> xls_sheets(std::string_view bytes, bool keeps_hidden);
+[[nodiscard]] std::vector<Sheet> xls_sheets(std::string_view bytes, bool keeps_hidden, const OnHold& on_hold);
 
 }  // namespace soden::tables

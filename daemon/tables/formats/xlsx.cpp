@@ -121,20 +121,23 @@ class StyleList final : public XmlHandler {
 
 class StringList final : public XmlHandler {
  public:
-  explicit StringList(Workbook& workbook) : workbook_{workbook} {}
+  StringList(Workbook& workbook, const OnHold& on_hold) : workbook_{workbook}, on_hold_{on_hold} {}
 
   void open(std::string_view name, Attributes attributes) override { text_.open(name, attributes); }
   void text(std::string_view piece) override { text_.text(piece); }
   void close(std::string_view name) override {
     text_.close(name);
     if (name != "si") return;
+    const std::size_t before = workbook_.strings.size();
     workbook_.struck_strings.push_back(text_.move_to(workbook_.strings));
+    on_hold_(workbook_.strings.size() - before + sizeof(std::uint32_t));
     static_assert(max_unpacked_bytes <= UINT32_MAX);
     workbook_.string_ends.push_back(static_cast<std::uint32_t>(workbook_.strings.size()));
   }
 
  private:
   Workbook& workbook_;
+  const OnHold& on_hold_;
   RichText text_;
 };
 
@@ -175,7 +178,7 @@ bool RichText::move_to(std::string& out) {
   return std::exchange(struck_, false);
 }
 
-std::vector<Sheet> xlsx_sheets(const std::shared_ptr<Archive>& archive) {
+std::vector<Sheet> xlsx_sheets(const std::shared_ptr<Archive>& archive, const OnHold& on_hold) {
   const auto workbook = std::make_shared<Workbook>();
   workbook->archive = archive;
   const std::string main = Links{*archive, ""}.find("officeDocument");
@@ -188,7 +191,7 @@ std::vector<Sheet> xlsx_sheets(const std::shared_ptr<Archive>& archive) {
     XmlParser{archive->open(part), styles}.finish();
   }
   if (const std::string part = links.find("sharedStrings"); archive->has(part)) {
-    StringList strings{*workbook};
+    StringList strings{*workbook, on_hold};
     XmlParser{archive->open(part), strings}.finish();
   }
   return std::move(list.sheets);
