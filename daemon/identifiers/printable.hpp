@@ -1,8 +1,9 @@
 #pragma once
 
 // What users and other members write must reach a reader as text, and never act on the terminal, log or
-// spreadsheet that shows it. Unprintable are: control characters, line and paragraph separators, bytes that are
-// not UTF-8, and the invisible characters that reorder or hide text. The joiners that some scripts need are not.
+// spreadsheet that shows it. Unprintable are: control characters, line and paragraph separators, bytes that
+// are not UTF-8, and the invisible characters that reorder or hide text, but not the joiners that some
+// scripts need.
 
 #include <functional>
 #include <string>

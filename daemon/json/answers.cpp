@@ -17,8 +17,8 @@ void append_ruling(std::string& out, const risk::Ruling& ruling) {
   for (const std::string& reason : ruling.reasons) {
     if (out.back() != '[') out += ',';
     // The library's writer takes longer to set up than a whole check does, and few reasons need it.
-    const bool needs_escaping =
-        std::ranges::any_of(reason, [](char c) { return c == '"' || c == '\\'; }) || !is_printable_text(reason);
+    const bool needs_escaping = std::ranges::any_of(reason, [](char c) { return c == '"' || c == '\\'; }) ||
+                                !is_printable_text(reason);
     needs_escaping ? out += dump(reason) : out.append(1, '"').append(reason) += '"';
   }
   out += "],";

@@ -26,7 +26,7 @@ Enrolment::Enrolment(const Borrowers& borrowers, const Vault& vault, bool replac
     throw too_many_borrowers();
 }
 
-Enrolment::Revision Enrolment::revise(Watchers stored, Borrowers::Entries wanted, bool seals) const {
+Enrolment::Revision Enrolment::revise(Watchers stored, const Borrowers::Entries& wanted, bool seals) const {
   Revision revision;
   Watchers& next = revision.watchers;
   next.kind = wanted.empty() ? stored.kind : wanted.front().kind;

@@ -56,7 +56,7 @@ class Enrolment {
     bool differs = false;
   };
   /// What a mark's record should become. New references are empty unless it `seals` them.
-  [[nodiscard]] Revision revise(Watchers stored, Borrowers::Entries wanted, bool seals) const;
+  [[nodiscard]] Revision revise(Watchers stored, const Borrowers::Entries& wanted, bool seals) const;
 
   const Borrowers& borrowers_;
   const Vault& vault_;

@@ -25,7 +25,8 @@ bool could_run_as_formula(std::string_view cell) {
 /// Reading ignores invisible marks and refuses the rest, so a row that is read again means what it did.
 std::string plain_text_of(std::string_view cell) {
   return replace_unprintable(cell, [](int character) {
-    if (character == '\t' || character == '\r' || character == '\n') return std::string(1, static_cast<char>(character));
+    if (character == '\t' || character == '\r' || character == '\n')
+      return std::string(1, static_cast<char>(character));
     return std::string{is_invisible_mark(character) ? "" : "\uFFFD"};
   });
 }

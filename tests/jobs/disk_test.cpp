@@ -64,7 +64,6 @@ BOOST_AUTO_TEST_CASE(however_long_a_backup_or_a_verification_takes_the_store_doe
     Child command{joined({soden_program(), "--dir", net[1].dir()}, words),
                   {.out = net.file("out"), .err = net.file("err")}};
     while (!reads_a_copy(command)) BOOST_TEST_REQUIRE(!command.wait({}).has_value());
-    std::this_thread::sleep_for(5ms);
     command.signal(SIGSTOP);
     const auto size = std::filesystem::file_size(store_file(net[1]));
     BusyApp app{net[1]};
