@@ -37,6 +37,11 @@ groups:
         for: 10m
         labels: { severity: warning }
         annotations: { summary: "Checks are slow at {{ $labels.instance }}. The store may not fit in memory." }
+      - alert: SodenClientsRefused
+        expr: rate(soden_client_refusals_total[5m]) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations: { summary: "{{ $labels.instance }} turns clients away for want of {{ $labels.shortage }}. Its log names them." }
       - alert: SodenFilterLeaking
         expr: rate(soden_filter_false_positives_total[1h]) > 0.05 * rate(soden_filter_unlisted_total[1h]) and increase(soden_filter_unlisted_total[1h]) > 10000
         labels: { severity: info }

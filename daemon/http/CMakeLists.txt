@@ -15,7 +15,9 @@ add_library(soden_embedded STATIC ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 add_library(soden_http_messages STATIC http.cpp)
 target_link_libraries(soden_http_messages PUBLIC fmt::fmt)
 
-add_library(soden_http STATIC connection.cpp console.cpp fields.cpp replies.cpp routes.cpp server.cpp upload.cpp)
+add_library(soden_http STATIC connection.cpp console.cpp fields.cpp lanes.cpp replies.cpp request.cpp routes.cpp
+                              server.cpp upload.cpp)
+set_target_properties(soden_http PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(soden_http PUBLIC soden_embedded soden_http_messages soden_json soden_server soden_services
                                         PkgConfig::simdjson spdlog::spdlog)
 

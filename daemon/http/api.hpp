@@ -1,12 +1,14 @@
 #pragma once
 
 #include "daemon/http/console.hpp"
+#include "daemon/server/budget.hpp"
 
 namespace soden {
 
 /// All that a route can reach.
 struct Api {
   Node& node;
+  ClientBudget& budget;
   /// Reads the node's settings again, and returns a warning for each change that waits for a restart.
   std::function<std::vector<std::string>(const risk::Actor&)> reload;
   Console console{*this};

@@ -4,17 +4,19 @@
 #include <limits>
 
 #include <boost/asio/co_spawn.hpp>
-#include <boost/asio/dispatch.hpp>
-#include <boost/asio/post.hpp>
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/asio/write.hpp>
 #include <boost/beast/http/read.hpp>
+#include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <poll.h>
 
 #include "daemon/http/api.hpp"
 #include "daemon/http/replies.hpp"
-#include "daemon/http/upload_pipe.hpp"
+#include "daemon/http/request.hpp"
+#include "daemon/server/backlog.hpp"
+#include "daemon/services/check.hpp"
 #include "daemon/services/limits.hpp"
 #include "keys/error.hpp"
 
@@ -24,6 +26,8 @@ namespace {
 namespace http = boost::beast::http;
 using boost::system::error_code;
 
+/// A body is read in small pieces until it has shown that it is large.
+constexpr std::size_t first_piece_size = 4 << 10;
 constexpr std::size_t piece_size = 64 << 10;
 constexpr Duration stream_poll_interval{50};
 
@@ -37,89 +41,32 @@ Error too_large(const Route& route) {
           "send less in one request"};
 }
 
+std::string_view view_of(boost::beast::string_view text) { return {text.data(), text.size()}; }
+
+/// A target without the scheme and host that a client puts in front when it takes the node for a proxy.
+std::string_view origin_form(std::string_view target) {
+  for (const std::string_view scheme : {"http://", "https://"}) {
+    if (target.size() < scheme.size() ||
+        !boost::beast::iequals({target.data(), scheme.size()}, {scheme.data(), scheme.size()}))
+      continue;
+    const std::size_t end = target.find_first_of("/?", scheme.size());
+    return end == std::string_view::npos || target[end] == '?' ? "/" : target.substr(end);
+  }
+  return target;
+}
+
+const std::string& date_header() {
+  thread_local std::time_t written_at = 0;
+  thread_local std::string line;
+  if (const std::time_t now = std::time(nullptr); std::exchange(written_at, now) != now)
+    line = fmt::format("Date: {:%a, %d %b %Y %H:%M:%S} GMT\r\n", fmt::gmtime(now));
+  return line;
+}
+
+/// HTTP/1.0 has no interim replies, so its client would take one for the answer.
+bool takes_interim_replies(const http::request_header<>& request) { return request.version() >= 11; }
+
 }  // namespace
-
-class HttpConnection::Request final : public Exchange, public std::enable_shared_from_this<Request> {
- public:
-  explicit Request(HttpConnection& connection)
-      : service_{connection.service_},
-        executor_{connection.stream_.get_executor()},
-        connection_{connection.weak_from_this()},
-        grant_{connection.grant_} {}
-
-  [[nodiscard]] Api& api() const override { return service_.api; }
-  [[nodiscard]] Node& node() const override { return service_.api.node; }
-  [[nodiscard]] const std::string& body() const override { return whole_body; }
-  [[nodiscard]] const Query& query() const override { return options; }
-
-  [[nodiscard]] std::string header(std::string_view name) const override {
-    return std::string{(*headers)[{name.data(), name.size()}]};
-  }
-  [[nodiscard]] const Grant& grant() const override { return grant_; }
-
-  std::size_t read(std::span<char> out) override {
-    return pipe.read(out, [this] { tell([](Request&) {}); });
-  }
-  void report_progress(std::uint64_t done, std::uint64_t total) override {
-    tell([done, total](Request& self) { self.progress = fmt::format("{}/{}", done, total); });
-  }
-  void reply(Reply reply) override {
-    tell([reply = std::move(reply)](Request& self) mutable { self.outcome = std::move(reply); });
-  }
-  void fail(const std::exception_ptr& failure) override { reply(explain_failure(failure)); }
-
-  void on(Lane lane, Step step) override {
-    asio::post(service_.lanes.at(static_cast<std::size_t>(lane)),
-               [self = shared_from_this(), step = std::move(step)] { self->attempt(step); });
-  }
-  void on_serving_thread(Step step) override {
-    asio::post(executor_, [self = shared_from_this(), step = std::move(step)] { self->attempt(step); });
-  }
-  void after(Wait wait, Step step) override {
-    asio::dispatch(executor_, [self = shared_from_this(), wait = std::move(wait), step = std::move(step)] {
-      if (wait.is_over(*self->node().sync_state())) return self->attempt(step);
-      const auto timer = std::make_shared<asio::steady_timer>(self->executor_, wait.timeout);
-      auto waiter = self->node().await(
-          wait, [timer] { asio::post(timer->get_executor(), [timer] { timer->cancel(); }); });
-      timer->async_wait([self, waiter = std::move(waiter), step](const error_code&) { self->attempt(step); });
-    });
-  }
-
-  void attempt(const Step& step) {
-    try {
-      step();
-    } catch (...) {
-      fail(std::current_exception());
-    }
-  }
-
-  // Set before the handler runs.
-  std::string whole_body;
-  Query options;
-  const http::fields* headers = nullptr;
-
-  UploadPipe pipe;
-
-  // The serving thread's.
-  std::optional<std::string> progress;
-  std::optional<Reply> outcome;
-
- private:
-  /// Makes a change on the serving thread, and has the connection look at it.
-  template <class Change>
-  void tell(Change change) {
-    asio::dispatch(executor_, [self = shared_from_this(), change = std::move(change)]() mutable {
-      change(*self);
-      const auto connection = self->connection_.lock();
-      if (connection && connection->request_.lock() == self) connection->wake();
-    });
-  }
-
-  HttpService& service_;
-  Socket::executor_type executor_;
-  std::weak_ptr<HttpConnection> connection_;
-  Grant grant_;
-};
 
 void HttpConnection::start(std::function<void()> on_end) {
   asio::co_spawn(stream_.get_executor(), serve(),
@@ -130,14 +77,16 @@ void HttpConnection::start(std::function<void()> on_end) {
 }
 
 HttpConnection::Task<void> HttpConnection::serve() {
-  while (is_open() && !service_.winding_down) {
+  for (bool has_skipped = false; is_open() && !service_.winding_down;) {
     Parser parser;
     parser.body_limit(std::numeric_limits<std::uint64_t>::max());  // Each route has its own.
     idle_ = true;
-    deadline_ = Clock::now() + (grant_.scope == Scope::none ? max_stranger_idle : max_idle);
+    if (!has_skipped) await_client(grant_.scope == Scope::none ? max_stranger_idle : max_idle);
     error_code failure;
     co_await http::async_read_header(stream_, input_, parser, noting(failure));
     if (failure == http::error::end_of_stream || !is_open()) break;
+    has_skipped = failure == http::error::bad_method && skip_empty_lines();
+    if (has_skipped) continue;
     idle_ = false;
 
     Reply reply;
@@ -148,27 +97,38 @@ HttpConnection::Task<void> HttpConnection::serve() {
       }
       reply = co_await answer(parser);
     } catch (...) {
-      reply = explain_failure(std::current_exception());
+      reply = explain_failure(std::current_exception(), service_.api.budget, client());
     }
     request_.reset();
-    piece_ = {};
+    std::vector<char>{}.swap(piece_);
+    if (input_.capacity() > 2 * first_piece_size) input_.shrink_to_fit();
+    account_->must_hold(reply.body.size());
     if (reply.more && parser.get().method() != http::verb::head) {
       co_await stream(std::move(reply), parser);
       break;
     }
 
     const bool whole = !failure && parser.is_done();
-    const bool keep_alive = whole && parser.keep_alive() && !service_.winding_down;
-    const std::string head =
-        fmt::format("HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\n{}{}\r\n",
-                    reply.status, std::string{http::obsolete_reason(http::int_to_status(reply.status))},
-                    reply.content_type, reply.body.size(), keep_alive ? "keep-alive" : "close",
-                    std::exchange(extra_headers_, {}), reply.headers);
+    const bool keep_alive = whole && parser.keep_alive() && !service_.winding_down && !shortage_;
+    const std::string head = fmt::format(
+        "HTTP/1.1 {} {}\r\n{}Content-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\n{}{}\r\n",
+        reply.status, std::string{http::obsolete_reason(http::int_to_status(reply.status))}, date_header(),
+        reply.content_type, reply.body.size(), keep_alive ? "keep-alive" : "close",
+        std::exchange(extra_headers_, {}), reply.headers);
     if (parser.get().method() == http::verb::head) reply.body.clear();
     co_await write(head, reply.body);
-    if (!whole) co_await linger();
-    if (!keep_alive) break;
+    std::string{}.swap(reply.body);
+    account_->must_hold(0);
+    if (!whole && shortage_ != Shortage::connections) co_await linger();
+    if (!keep_alive || shortage_) break;
   }
+}
+
+bool HttpConnection::skip_empty_lines() {
+  const std::string_view bytes{static_cast<const char*>(input_.data().data()), input_.size()};
+  const std::size_t blanks = std::min(bytes.find_first_not_of("\r\n"), bytes.size());
+  input_.consume(blanks);
+  return blanks > 0;
 }
 
 void HttpConnection::authenticate(const Parser& parser) {
@@ -176,9 +136,9 @@ void HttpConnection::authenticate(const Parser& parser) {
   const auto header = parser.get()[http::field::authorization];
   constexpr std::size_t scheme_size = std::string_view{"Bearer "}.size();
   const bool is_bearer = boost::beast::iequals(header.substr(0, scheme_size), "Bearer ");
-  grant_ = is_bearer ? listener_.authenticate({header.data() + scheme_size, header.size() - scheme_size})
-                           .value_or(Grant{})
-                     : Grant{};
+  const auto token = header.substr(std::min(header.find_first_not_of(' ', scheme_size), header.size()));
+  grant_ = is_bearer ? listener_.authenticate(view_of(token)).value_or(Grant{}) : Grant{};
+  account_->belongs_to(client());
 }
 
 void HttpConnection::require(Scope scope) {
@@ -195,13 +155,20 @@ void HttpConnection::require(Scope scope) {
               "send `Authorization: Bearer TOKEN`, with one from `soden token create`"};
 }
 
-const Route& HttpConnection::route_for(Parser& parser) {
-  const std::string target{parser.get().target()};
-  const std::string path = target.substr(0, target.find('?'));
+void HttpConnection::require_ready() const {
+  const Node& node = service_.api.node;
+  if (const auto doubt = service::doubt_of(node, node.settings().freshness))
+    throw Error{"not_ready", fmt::format("this node is not ready ({})", name_of(*doubt)), "ask another"};
+}
+
+const Route& HttpConnection::route_for(Parser& parser, std::string_view target) {
+  const std::string_view path = target.substr(0, target.find('?'));
   const auto& message = parser.get();
   const std::string method{message.method() == http::verb::head ? "GET" : message.method_string()};
   const auto route = std::ranges::find_if(
       service_.routes, [&](const Route& one) { return one.path == path && one.method == method; });
+  // Before the token, which a follower that is not ready may not know. /readyz tells anyone as much.
+  if (message["Soden-Require-Ready"] == "true") require_ready();
   authenticate(parser);
   require(route != service_.routes.end() ? route->scope : Scope::check);
   if (route == service_.routes.end()) {
@@ -224,45 +191,64 @@ const Route& HttpConnection::route_for(Parser& parser) {
 }
 
 HttpConnection::Task<Reply> HttpConnection::answer(Parser& parser) {
-  const Route& route = route_for(parser);
-  const auto request = std::make_shared<Request>(*this);
+  const std::string_view target = origin_form(view_of(parser.get().target()));
+  const Route& route = route_for(parser, target);
+  const auto request = std::make_shared<Request>(*this, route);
   request_ = request;
   request->headers = &parser.get();
-  const auto target = parser.get().target();
-  request->options = decode_query(std::string{target.substr(std::min(route.path.size() + 1, target.size()))});
+  request->options = decode_query(target.substr(std::min(route.path.size() + 1, target.size())));
 
-  if (!parser.is_done() && boost::beast::iequals(parser.get()[http::field::expect], "100-continue")) {
+  if (!parser.is_done() && takes_interim_replies(parser.get()) &&
+      boost::beast::iequals(parser.get()[http::field::expect], "100-continue")) {
     co_await write("HTTP/1.1 100 Continue\r\n\r\n");
   }
-  while (route.input.max_body != Input::streamed && !parser.is_done()) {
+  body_bytes_ = 0;
+  while (!request->is_upload() && !parser.is_done()) {
     request->whole_body += co_await read_some(parser, max_stall);
     if (request->whole_body.size() > route.input.max_body) throw too_large(route);
+    hold_body(request->whole_body.capacity());
   }
   if (parser.is_done()) request->pipe.close();
 
-  request->attempt([&] { route.handle(request); });
+  await_node();
+  if (shortage_) request->end_waits();
+  handle(route, request);
   try {
     if (!request->outcome) co_await await_reply(parser, *request);
   } catch (...) {
-    request->pipe.close(std::current_exception());
+    request->abandon(std::current_exception());
     throw;
   }
+  // Only a request that has changed nothing can still be refused.
+  const bool is_safe = route.method == "GET" || route.scope <= Scope::check;
+  if (is_safe && !account_->try_hold(request->outcome->body.size())) throw overloaded_error(Shortage::memory);
   co_return std::move(*request->outcome);
+}
+
+void HttpConnection::handle(const Route& route, const std::shared_ptr<Request>& request) {
+  const auto turn = [request, &route] { request->attempt([&] { route.handle(request); }); };
+  const bool is_batch = route.input.max_body > max_request_bytes && route.input.max_body != Input::streamed;
+  is_batch ? asio::use_service<Backlog>(stream_.get_executor().context()).push(turn) : turn();
 }
 
 HttpConnection::Task<void> HttpConnection::await_reply(Parser& parser, Request& request) {
   while (!request.outcome) {
+    if (!parser.is_done()) require_welcome();
     if (!parser.is_done() && !request.pipe.is_full()) {
       reading_upload_ = true;
-      request.pipe.write(co_await read_some(parser, max_idle));
+      const std::string_view bytes = co_await read_some(parser, max_idle);
+      hold_body(std::min(2 * body_bytes_, UploadPipe::max_memory));
+      request.pipe.write(bytes);
       if (parser.is_done()) request.pipe.close();
-    } else if (request.progress) {
+      await_node();
+    } else if (request.progress && takes_interim_replies(parser.get())) {
       const std::string head =
           fmt::format("HTTP/1.1 102 Processing\r\n{}: {}\r\n\r\n", progress_header, *request.progress);
       request.progress.reset();
       co_await write(head);
+      await_node();
     } else {
-      deadline_ = Clock::time_point::max();
+      request.start_upload(parser.is_done());
       wake_.expires_at(Clock::time_point::max());
       error_code woken;
       co_await wake_.async_wait(noting(woken));
@@ -270,18 +256,31 @@ HttpConnection::Task<void> HttpConnection::await_reply(Parser& parser, Request& 
   }
 }
 
+void HttpConnection::hold_body(std::size_t bytes) {
+  if (!account_->try_hold(bytes + 2 * piece_.size())) throw overloaded_error(Shortage::memory);
+}
+
+void HttpConnection::require_welcome() const {
+  if (shortage_) throw overloaded_error(*shortage_);
+  if (const auto request = service_.winding_down ? request_.lock() : nullptr; request && request->is_upload())
+    throw Error{"shutting_down", "the node is shutting down", "send the file again when it is back"};
+}
+
 HttpConnection::Task<std::string_view> HttpConnection::read_some(Parser& parser, Duration patience) {
-  piece_.resize(std::min<std::uint64_t>(parser.content_length().value_or(piece_size), piece_size));
+  require_welcome();
+  const std::size_t most = body_bytes_ < first_piece_size ? first_piece_size : piece_size;
+  piece_.resize(std::min<std::uint64_t>(parser.content_length().value_or(most), most));
   input_.reserve(piece_.size());  // Beast reads no more than there is room for.
   auto& body = parser.get().body();
   body.data = piece_.data();
   body.size = piece_.size();
-  // With no token, a client stays among the first to make way.
+  // With no token, a client counts as idle however much it sends.
   idle_ = grant_.scope == Scope::none;
-  deadline_ = Clock::now() + (idle_ ? max_stranger_idle : patience);
+  await_client(idle_ ? max_stranger_idle : patience);
+  reading_body_ = true;
   error_code failure;
   co_await http::async_read_some(stream_, input_, parser, noting(failure));
-  reading_upload_ = false;
+  reading_body_ = reading_upload_ = false;
   const bool woken = failure == asio::error::operation_aborted && is_open();
   if (failure && failure != http::error::need_buffer && !woken) {
     throw Error{"bad_request", fmt::format("the body did not arrive whole: {}", failure.message()),
@@ -292,24 +291,28 @@ HttpConnection::Task<std::string_view> HttpConnection::read_some(Parser& parser,
     authenticate(parser);
     require(Scope::check);
   }
+  body_bytes_ += piece_.size() - body.size;
   co_return std::string_view{piece_.data(), piece_.size() - body.size};
 }
 
 HttpConnection::Task<void> HttpConnection::write(std::string_view head, std::string_view body) {
-  deadline_ = Clock::now() + max_stall;
+  await_client(max_stall);
+  writing_ = true;
   const std::array buffers{asio::buffer(head.data(), head.size()), asio::buffer(body.data(), body.size())};
   error_code failure;
   co_await asio::async_write(stream_, buffers, noting(failure));
+  writing_ = false;
   if (failure) close();
 }
 
 HttpConnection::Task<void> HttpConnection::stream(Reply reply, const Parser& parser) {
   const std::string head = fmt::format(
-      "HTTP/1.1 200 OK\r\nContent-Type: {}\r\nCache-Control: no-store\r\nX-Accel-Buffering: "
+      "HTTP/1.1 200 OK\r\n{}Content-Type: {}\r\nCache-Control: no-store\r\nX-Accel-Buffering: "
       "no\r\nConnection: close\r\n\r\n",
-      reply.content_type);
+      date_header(), reply.content_type);
   co_await write(head, reply.body);
-  for (; is_open() && !service_.winding_down && grant_.scope != Scope::none; authenticate(parser)) {
+  for (; is_open() && !service_.winding_down && !shortage_ && grant_.scope != Scope::none;
+       authenticate(parser)) {
     const std::string bytes = reply.more();
     if (!bytes.empty()) co_await write(bytes);
     deadline_ = Clock::time_point::max();
@@ -322,12 +325,13 @@ HttpConnection::Task<void> HttpConnection::stream(Reply reply, const Parser& par
 // Many clients read nothing until they have sent everything, and would see a broken pipe and not the refusal.
 HttpConnection::Task<void> HttpConnection::linger() {
   idle_ = true;
-  deadline_ = Clock::now() + (grant_.scope == Scope::none ? max_stranger_idle : max_stall);
-  piece_.resize(piece_size);
+  await_client(grant_.scope == Scope::none ? max_stranger_idle : max_stall);
+  thread_local std::vector<char> discarded(piece_size);
+  stream_.notify_close();
   error_code failure;
   stream_.socket().shutdown(Socket::shutdown_send, failure);
   while (!failure && !service_.winding_down) {
-    co_await stream_.socket().async_read_some(asio::buffer(piece_), noting(failure));
+    co_await stream_.socket().async_read_some(asio::buffer(discarded), noting(failure));
   }
 }
 
@@ -337,12 +341,28 @@ void HttpConnection::wake() {
   if (reading_upload_) stream_.socket().cancel(ignored);
 }
 
+bool HttpConnection::has_hung_up() {
+  // TCP shows only that the client sends no more.
+  const short events = listener_.authenticate ? POLLRDHUP : 0;
+  pollfd watched{.fd = stream_.socket().native_handle(), .events = events};
+  return !is_open() || ::poll(&watched, 1, 0) > 0;
+}
+
 void HttpConnection::wind_down() {
   if (idle_) return close();
   if (const auto request = request_.lock()) {
     request->pipe.close(std::make_exception_ptr(
         Error{"shutting_down", "the node is shutting down", "send the file again when it is back"}));
+    wake();
   }
+}
+
+void HttpConnection::give_up() {
+  if (const auto request = request_.lock()) request->end_waits();
+  if (idle_ || (writing_ && shortage_ == Shortage::memory)) return close();
+  wake_.cancel();
+  error_code ignored;
+  if (reading_body_) stream_.socket().cancel(ignored);
 }
 
 }  // namespace soden

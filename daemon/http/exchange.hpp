@@ -14,8 +14,9 @@ namespace soden {
 
 struct Api;
 
-/// Threads for work that would hold up checks. Work waits only behind its own kind.
-enum class Lane { batches, short_calls, long_calls, uploads, screenings };
+/// Threads for work that would hold up checks. Work waits only behind its own kind. Those from `uploads` on
+/// read files.
+enum class Lane { batches, short_calls, long_calls, uploads, screenings, removals };
 
 /// One request, which must be answered once. Any thread may use it.
 class Exchange {
@@ -38,15 +39,19 @@ class Exchange {
   [[nodiscard]] const risk::Actor& actor() const { return grant().actor; }
   /// Blocks for more of an upload. Returns 0 only at the end of a whole body: one cut short throws Error.
   virtual std::size_t read(std::span<char> out) = 0;
+  /// Throws Error if the client has hung up. For a lane, before a change that has had to wait.
+  virtual void require_client() = 0;
 
   /// Sends an interim reply, unless a newer one overtakes it.
   virtual void report_progress(std::uint64_t done, std::uint64_t total) = 0;
   virtual void reply(Reply reply) = 0;
   virtual void fail(const std::exception_ptr& failure) = 0;
 
+  /// Throws Error `overloaded` if the client has too many batches or files waiting.
   virtual void on(Lane lane, Step step) = 0;
   virtual void on_serving_thread(Step step) = 0;
-  /// Runs `step` on the serving thread when the wait is over, has timed out, or the node stops.
+  /// Runs `step` on the serving thread when the wait is over, has timed out or must make way, or the
+  /// node stops.
   virtual void after(Wait wait, Step step) = 0;
 };
 

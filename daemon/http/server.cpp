@@ -1,5 +1,6 @@
 #include "daemon/http/server.hpp"
 
+#include "daemon/http/api.hpp"
 #include "daemon/http/connection.hpp"
 
 namespace soden {
@@ -11,7 +12,7 @@ HttpServer::HttpServer(std::vector<ListeningSocket> listeners, unsigned threads,
     return std::make_shared<HttpConnection>(*service_, std::move(socket), listener);
   };
   for (ListeningSocket& listener : listeners)
-    servers_.push_back(std::make_unique<SocketServer>(std::move(listener), threads, connect));
+    servers_.push_back(std::make_unique<SocketServer>(std::move(listener), threads, api.budget, connect));
 }
 
 HttpServer::~HttpServer() {

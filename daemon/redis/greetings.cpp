@@ -1,5 +1,7 @@
 // The part of RedisSession that gives clients the replies that they need before they will send a check.
 
+#include <algorithm>
+
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
@@ -10,6 +12,12 @@ namespace {
 
 /// Clients choose commands by this: SMISMEMBER and RESP3 need 6.2.
 constexpr std::string_view redis_version = "7.0.0";
+
+/// What clients try as they connect, and do without when they are told `ERR unknown command`. None reads or
+/// writes a list, so a PHP app cannot take the refusal for an answer.
+constexpr std::array<std::string_view, 14> probes{"ACL",    "ASKING",   "CLUSTER",   "DBSIZE", "FUNCTION",
+                                                  "MODULE", "READONLY", "READWRITE", "RESET",  "ROLE",
+                                                  "SCRIPT", "SENTINEL", "TIME",      "UNWATCH"};
 
 }  // namespace
 
@@ -31,6 +39,21 @@ void RedisSession::refuse_for_scope() {
   if (queue_) queue_->spoilt = true;
   replies.error(is_admitted() ? "NOPERM this client may check, and may not write"
                               : "NOAUTH Authentication required.");
+}
+
+void RedisSession::refuse_command(const Command* command) {
+  if (queue_) queue_->spoilt = true;
+  if (command != nullptr) {
+    return replies.error(fmt::format("{} wrong number of arguments for '{}' command",
+                                     command->sort == Command::Sort::greeting ? "ERR" : "INVALID",
+                                     command->name));
+  }
+  const bool is_probe =
+      std::ranges::any_of(probes, [&](std::string_view name) { return boost::iequals(words_[0], name); });
+  replies.error(
+      fmt::format("{} unknown command; soden has SISMEMBER, SMISMEMBER, SADD, SREM, BF.EXISTS, BF.MEXISTS, "
+                  "BF.ADD, BF.MADD and SODEN.CHECK",
+                  is_probe ? "ERR" : "INVALID"));
 }
 
 void RedisSession::hello() {

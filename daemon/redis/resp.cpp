@@ -4,8 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "keys/error.hpp"
-
 namespace soden::resp {
 namespace {
 
@@ -80,6 +78,16 @@ void Replies::error(std::string_view text) {
   std::ranges::replace_if(
       one_line, [](char c) { return c == '\r' || c == '\n'; }, ' ');
   line('-', one_line);
+}
+
+void Replies::failure(const Error& failure) {
+  const std::string& code = failure.code();
+  const bool is_invalid = code.starts_with("invalid_") || code == "unknown_key" || code == "bad_request";
+  error(fmt::format("{} {}",
+                    is_invalid             ? "INVALID"
+                    : code == "overloaded" ? "OVERLOADED"
+                                           : "REFUSED",
+                    failure.what()));
 }
 
 void Replies::bulk(std::string_view text) {

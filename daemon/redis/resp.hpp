@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "keys/error.hpp"
+
 namespace soden::resp {
 
 inline constexpr std::size_t max_words = 100'002;
@@ -27,6 +29,8 @@ class Replies {
   void simple(std::string_view text) { line('+', text); }
   /// The first word of `text` is its code. Line breaks become spaces.
   void error(std::string_view text);
+  /// Never under `ERR`, which phpredis hands to its app as `false`, just as it does a 0.
+  void failure(const Error& failure);
   void integer(std::uint64_t value) { line(':', std::to_string(value)); }
   /// 0 or 1, as the set commands give them.
   void bit(bool value) { bytes += value ? ":1\r\n" : ":0\r\n"; }

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "daemon/server/budget.hpp"
 #include "daemon/server/listener.hpp"
 #include "daemon/services/node.hpp"
 
@@ -12,8 +13,8 @@ class SocketServer;
 /// Serves the commands of docs/redis.md, on as many threads of its own as the node's settings say.
 class RedisServer {
  public:
-  /// `node` must outlive it, and be stopped before it goes.
-  RedisServer(std::vector<ListeningSocket> listeners, Node& node);
+  /// `node` and `budget` must outlive it, and the node be stopped before it goes.
+  RedisServer(std::vector<ListeningSocket> listeners, Node& node, ClientBudget& budget);
   ~RedisServer();
   RedisServer(const RedisServer&) = delete;
   RedisServer& operator=(const RedisServer&) = delete;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "daemon/json/answers.hpp"
+#include "daemon/server/budget.hpp"
 #include "daemon/services/check.hpp"
 #include "daemon/services/limits.hpp"
 #include "daemon/services/listings.hpp"
@@ -15,6 +16,11 @@ namespace {
 
 /// A run of checks or writes ends at this many, which bounds its memory and the wait for its first reply.
 constexpr std::size_t max_run = 1024;
+/// A few bytes of commands can ask for a great many of replies.
+constexpr std::size_t max_reply_bytes_at_once = 256 << 10;
+/// About what an identifier takes once it is read, and an edit while it waits for the writer.
+constexpr std::size_t identifier_bytes = 128;
+constexpr std::size_t edit_bytes = 768;
 
 /// `upper` has no lower-case letter.
 bool is_named(std::string_view word, std::string_view upper) {
@@ -87,6 +93,7 @@ const RedisSession::Command* RedisSession::command_named(std::string_view name) 
 std::size_t RedisSession::run(std::string_view input) {
   // A token that has been revoked stops working on the connections that it opened, too.
   if (!token_.empty()) grant_ = authenticate_(token_).value_or(Grant{});
+  pause_at_ = replies.bytes.size() + max_reply_bytes_at_once;
   std::size_t used = 0;
   try {
     for (std::size_t step = 1; step > 0 && !over_; used += step) {
@@ -96,16 +103,36 @@ std::size_t RedisSession::run(std::string_view input) {
     answer_checks();
   } catch (const Error& error) {
     answer_checks();
-    replies.error(fmt::format("ERR {}", error.what()));
+    replies.failure(error);
+    over_ = true;
+  } catch (const std::bad_alloc&) {
+    std::string{}.swap(replies.bytes);  // One may be half written.
     over_ = true;
   }
+  has_paused_ = !over_ && replies.bytes.size() >= pause_at_;
   if (writes_) writes_->finish_one();
   return used;
 }
 
+std::size_t RedisSession::memory() const {
+  return replies.bytes.capacity() + words_.capacity() * sizeof(words_[0]) +
+         checks_.capacity() * sizeof(Check) + people_bytes_ + write_bytes_ +
+         (queue_ ? queue_->commands.capacity() : 0) + executing_.capacity() + client_name_.capacity();
+}
+
+void RedisSession::shrink() {
+  if (!checks_.empty()) return;
+  words_ = resp::Words{};
+  checks_.shrink_to_fit();
+  people_ = std::vector<Person>{};
+  people_bytes_ = 0;
+  executing_.shrink_to_fit();
+  replies.bytes.shrink_to_fit();
+}
+
 std::size_t RedisSession::run_commands(std::string_view input, bool queued) {
   std::size_t used = 0;
-  while (!over_ && (queued || executing_.empty())) {
+  while (!over_ && replies.bytes.size() < pause_at_ && (queued || executing_.empty())) {
     std::size_t length = 0;
     try {
       length = resp::read_command(input.substr(used), words_);
@@ -133,12 +160,7 @@ bool RedisSession::run_command(std::string_view raw, bool queued) {
     answer_checks();
     refuse_for_scope();
   } else if (!well_formed) {
-    if (queue_) queue_->spoilt = true;
-    replies.error(
-        command != nullptr
-            ? fmt::format("ERR wrong number of arguments for '{}' command", command->name)
-            : "ERR unknown command; soden has SISMEMBER, SMISMEMBER, SADD, SREM, BF.EXISTS, BF.MEXISTS, "
-              "BF.ADD, BF.MADD and SODEN.CHECK");
+    refuse_command(command);
   } else if (is(Command::Sort::transaction)) {
     transact(*command);
   } else if (queue_ && !queued) {
@@ -175,6 +197,8 @@ void RedisSession::take_check(const Command& command) {
   const bool one_person = command.shape == Command::Shape::answer;
   const std::size_t count = one_person ? 1 : words_.size() - 2;
   if (people_.size() < people_asked_ + count) people_.resize(people_asked_ + count);
+  people_bytes_ = std::max(people_bytes_,
+                           (people_asked_ + count) * (one_person ? words_.size() / 2 : 1) * identifier_bytes);
   const auto people = std::span{people_}.subspan(people_asked_, count);
   try {
     if (one_person) {
@@ -192,8 +216,8 @@ void RedisSession::take_check(const Command& command) {
     }
   } catch (const Error& error) {
     answer_checks();
-    return replies.error(error.code() == "not_ready" ? unknown_reply(Doubt::not_admitted)
-                                                     : fmt::format("ERR {}", error.what()));
+    return error.code() == "not_ready" ? replies.error(unknown_reply(Doubt::not_admitted))
+                                       : replies.failure(error);
   }
   checks_.push_back({&command, count});
   people_asked_ += count;
@@ -232,11 +256,12 @@ void RedisSession::answer_checks() {
       }
     }
   } catch (const Error& error) {
-    for (std::size_t left = checks_.size(); left > 0; --left)
-      replies.error(fmt::format("ERR {}", error.what()));
+    for (std::size_t left = checks_.size(); left > 0; --left) replies.failure(error);
   }
   checks_.clear();
-  if (people_.size() > 4 * max_run) people_ = {};
+  if (people_.size() <= 4 * max_run) return;
+  people_ = std::vector<Person>{};
+  people_bytes_ = 0;
 }
 
 void RedisSession::take_write(const Command& command) {
@@ -245,8 +270,13 @@ void RedisSession::take_write(const Command& command) {
     writes_->on_written = on_written_;
   }
   Writes::Write& write = writes_->list.emplace_back(Writes::Write{&command});
-  std::vector<Person> people(words_.size() - 2, Person(1));
+  std::vector<Person> people;
+  const std::size_t count = words_.size() - 2;
+  const std::size_t bytes = count * identifier_bytes + (command.each ? count : 1) * edit_bytes;
+  write_bytes_ += bytes;
   try {
+    if (!may_grow_()) throw overloaded_error(Shortage::memory);
+    people.resize(count, Person(1));
     // Every identifier is read before any is written, so that a bad one changes nothing.
     const Kind kind = kind_of(words_[1]);
     node_.require_writable();
@@ -254,6 +284,7 @@ void RedisSession::take_write(const Command& command) {
       read_identifier(kind, words_[index + 2], people[index][0]);
   } catch (const Error&) {
     write.outcomes.push_back({std::current_exception()});
+    write_bytes_ -= bytes;
     ++writes_->edits;
     return;
   }
@@ -273,6 +304,7 @@ void RedisSession::take_write(const Command& command) {
 
 void RedisSession::finish_writes() {
   const std::shared_ptr<Writes> writes = std::exchange(writes_, nullptr);
+  write_bytes_ = 0;
   for (const auto& [command, outcomes] : writes->list) {
     try {
       for (const Writes::Outcome& outcome : outcomes) {
@@ -284,7 +316,7 @@ void RedisSession::finish_writes() {
                                                : replies.integer(outcome.count);
       }
     } catch (const Error& error) {
-      replies.error(fmt::format("ERR {}", error.what()));
+      replies.failure(error);
     }
   }
 }

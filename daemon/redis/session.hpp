@@ -23,21 +23,32 @@ class RedisSession {
  public:
   /// `on_written` is called, on any thread, when the writes that `is_waiting` stands for are done.
   /// With `authenticate`, the client has only the grant of the token that it sends.
-  RedisSession(Node& node, Grant grant, Authenticate authenticate, std::function<void()> on_written)
+  /// `may_grow` is asked before writes are taken, whether there is room for `memory()` as it then is.
+  RedisSession(Node& node, Grant grant, Authenticate authenticate, std::function<void()> on_written,
+               std::function<bool()> may_grow)
       : node_{node},
         grant_{std::move(grant)},
         authenticate_{std::move(authenticate)},
-        on_written_{std::move(on_written)} {}
+        on_written_{std::move(on_written)},
+        may_grow_{std::move(may_grow)} {}
 
   /// Runs the whole commands at the front of `input`, until it has to wait. Returns how many bytes it used.
   std::size_t run(std::string_view input);
   /// Call `finish_writes` after `on_written`, and then `run` again.
   [[nodiscard]] bool is_waiting() const { return writes_ != nullptr; }
   void finish_writes();
+  /// The last `run` stopped because it had replied so much. Call it again, with or without more input.
+  [[nodiscard]] bool has_paused() const { return has_paused_; }
   /// The client has said QUIT or broken the protocol. Send what replies there are, and close.
   [[nodiscard]] bool is_over() const { return over_; }
 
   [[nodiscard]] bool is_admitted() const { return grant_.scope != Scope::none; }
+  [[nodiscard]] const std::string& actor() const { return grant_.actor; }
+
+  /// About how much it holds, with its replies and its writes on their way to the disk.
+  [[nodiscard]] std::size_t memory() const;
+  /// Lets go of what it keeps only to make a long pipeline fast.
+  void shrink();
 
   resp::Replies replies;
 
@@ -65,6 +76,8 @@ class RedisSession {
   /// Replies with the error, and returns false, if the token is no good.
   bool log_in(std::string_view token);
   void refuse_for_scope();
+  /// `command` is null for one that soden does not have.
+  void refuse_command(const Command* command);
   void hello();
   void client();
   void transact(const Command& command);
@@ -74,6 +87,7 @@ class RedisSession {
   Authenticate authenticate_;
   std::string token_;
   std::function<void()> on_written_;
+  std::function<bool()> may_grow_;
   std::optional<Canonicalizer> canonicalizer_;
   resp::Words words_;
   std::vector<Check> checks_;
@@ -93,6 +107,12 @@ class RedisSession {
   std::string executing_;
   std::string client_name_;
   bool over_ = false;
+  /// The size of the replies at which this run pauses.
+  std::size_t pause_at_ = 0;
+  bool has_paused_ = false;
+  /// Estimates, of `writes_` and of the most that `people_` has held.
+  std::size_t write_bytes_ = 0;
+  std::size_t people_bytes_ = 0;
 };
 
 struct RedisSession::Command {

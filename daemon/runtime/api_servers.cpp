@@ -70,9 +70,9 @@ Sockets::~Sockets() {
 }
 
 ApiServers::ApiServers(Node& node, Sockets& sockets)
-    : folder_{sockets.home}, certificate_{sockets.certificate}, api_{node, [this](const risk::Actor& actor) {
-                                                                       return reload(actor);
-                                                                     }} {
+    : folder_{sockets.home},
+      certificate_{sockets.certificate},
+      api_{node, budget_, [this](const risk::Actor& actor) { return reload(actor); }} {
   const Settings& settings = node.settings();
   const auto listeners = [&](FileDescriptor& local, FileDescriptor& tcp) {
     std::vector<ListeningSocket> both;
@@ -86,7 +86,7 @@ ApiServers::ApiServers(Node& node, Sockets& sockets)
   };
   http_ = std::make_unique<HttpServer>(listeners(sockets.http, sockets.tcp_http), settings.threads,
                                        declared_routes(), api_);
-  redis_ = std::make_unique<RedisServer>(listeners(sockets.redis, sockets.tcp_redis), node);
+  redis_ = std::make_unique<RedisServer>(listeners(sockets.redis, sockets.tcp_redis), node, budget_);
 }
 
 ApiServers::~ApiServers() {

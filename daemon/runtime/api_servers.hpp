@@ -48,6 +48,7 @@ class ApiServers {
   std::shared_ptr<Certificate> certificate_;
 
   std::mutex reloading_;
+  ClientBudget budget_;
   Api api_;
 
   // Last, so that their threads end before the rest goes.

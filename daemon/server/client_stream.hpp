@@ -34,6 +34,10 @@ class ClientStream {
   void start_tls(std::shared_ptr<asio::ssl::context> context,
                  std::function<void(const boost::system::error_code&)> done);
 
+  /// Sends TLS's `close_notify`, by which a client tells the end from a cut. It never blocks, and sends
+  /// nothing in the middle of a write, which is a cut. Nothing can be written after it.
+  void notify_close();
+
   template <class Buffers, class Token>
   auto async_read_some(const Buffers& buffers, Token&& token) {
     return asio::async_initiate<Token, void(boost::system::error_code, std::size_t)>(
@@ -76,6 +80,7 @@ class ClientStream {
   Socket socket_;
   std::shared_ptr<asio::ssl::context> context_;
   std::unique_ptr<asio::ssl::stream<Socket&>> tls_;
+  bool may_notify_ = false;
 };
 
 }  // namespace soden

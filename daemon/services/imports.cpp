@@ -135,7 +135,11 @@ bool spare_person(Batch& batch, const Canonicalizer& canonicalizer, const Row& r
 }  // namespace
 
 BulkResult apply(Node& node, Batch batch, const BulkOptions& options, const RowCounts& counts) {
-  const std::lock_guard turn{node.bulk_turn};
+  std::unique_lock turn{node.bulk_turn, std::try_to_lock};
+  if (!turn) {
+    turn.lock();
+    if (options.after_waiting) options.after_waiting();
+  }
   node.require_writable();
   const auto config = node.decision_config();
   for (const auto& [name, source] : risk::load_sources(*node.store().read(), config->vault()))

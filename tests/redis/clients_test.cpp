@@ -33,6 +33,12 @@ BOOST_AUTO_TEST_CASE(node_redis_and_ioredis) {
   BOOST_TEST(node.status().value("listings", 0) == 4);
 }
 
+BOOST_AUTO_TEST_CASE(phpredis_throws_where_it_could_pass_an_error_off_as_not_listed) {
+  const Outcome outcome = run_program({"php", CLIENTS_FOLDER "/phpredis.php", socket});
+  BOOST_TEST(outcome.exit_code == 0, outcome.out << outcome.err);
+  BOOST_TEST(node.status().value("listings", 0) == 1);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace soden::test

@@ -1,6 +1,7 @@
 #include <sys/socket.h>
 
 #include "tests/redis/aliased_node.hpp"
+#include "tests/support/rude_clients.hpp"
 
 namespace soden::test {
 namespace {
@@ -25,12 +26,6 @@ std::string converse(const std::string& socket, std::string_view bytes, std::siz
     replies.append(buffer.data(), count);
   }
   return replies;
-}
-
-std::string repeated(std::string_view text, std::size_t times) {
-  std::string all;
-  for (; times > 0; --times) all += text;
-  return all;
 }
 
 }  // namespace
@@ -79,13 +74,30 @@ BOOST_AUTO_TEST_CASE(a_client_may_send_more_than_the_socket_holds_before_it_read
 BOOST_AUTO_TEST_CASE(what_cannot_be_answered_is_an_error_in_its_place_and_changes_nothing) {
   for (const char* bad : {"SISMEMBER phone 0913xxx746", "SISMEMBER other 0913582746", "SISMEMBER phone",
                           "GET phone", "SMISMEMBER phone 0913582746 8.49E+10", "SADD phone 0913582746 12",
-                          "SELECT 1", "BF.MADD phone 0913582746 12", "SODEN.CHECK phone 0913582746 email"}) {
+                          "BF.MADD phone 0913582746 12", "SODEN.CHECK phone 0913582746 email"}) {
     const std::string replies = converse(
         socket, fmt::format("SISMEMBER phone 0913582746\r\n{}\r\nSISMEMBER phone 0913582746\r\n", bad));
-    BOOST_TEST((replies.starts_with(":0\r\n-ERR ") && replies.ends_with("\r\n:0\r\n")), replies);
+    BOOST_TEST((replies.starts_with(":0\r\n-INVALID ") && replies.ends_with("\r\n:0\r\n")), replies);
     BOOST_TEST(std::ranges::count(replies, '\n') == 3);
     BOOST_TEST(replies.find("0913") == std::string::npos);
   }
+}
+
+BOOST_AUTO_TEST_CASE(what_clients_try_as_they_connect_is_refused_as_redis_would) {
+  BOOST_TEST(converse(socket, "readonly\r\n").starts_with("-ERR unknown command"));
+  BOOST_TEST(converse(socket, "CLUSTER SLOTS\r\n").starts_with("-ERR unknown command"));
+  BOOST_TEST(converse(socket, "CLIENT TRACKING ON\r\n").starts_with("-ERR unknown subcommand"));
+  BOOST_TEST(converse(socket, "SELECT 1\r\nPING\r\n") == "-ERR DB index is out of range\r\n+PONG\r\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_long_reply_to_a_short_pipeline_comes_whole_and_in_order) {
+  const std::string name(50'000, 'x');
+  const std::string asks = repeated("CLIENT GETNAME\r\n", 40);
+  const std::string names = repeated("$50000\r\n" + name + "\r\n", 40);
+  BOOST_TEST(
+      (converse(socket, as_command({"CLIENT", "SETNAME", name}) + asks + "MULTI\r\n" + asks +
+                            "SADD phone 0913582746\r\nEXEC\r\nPING\r\n") ==
+       "+OK\r\n" + names + "+OK\r\n" + repeated("+QUEUED\r\n", 41) + "*41\r\n" + names + ":1\r\n+PONG\r\n"));
 }
 
 BOOST_AUTO_TEST_CASE(soden_check_gives_the_answer_that_http_gives) {
@@ -113,7 +125,7 @@ BOOST_AUTO_TEST_CASE(a_broken_or_huge_command_ends_the_connection_after_the_repl
   for (const char* bad :
        {"*1\r\n$4000000000\r\n", "*99999999\r\n", "*1\r\n*1\r\n", "*1\r\n$2\r\nPING\r\n", "*-1\r\n"}) {
     const std::string replies = converse(socket, fmt::format("SREM phone 0913582746\r\n{}PING\r\n", bad));
-    BOOST_TEST(replies.starts_with(":0\r\n-ERR Protocol error"), replies);
+    BOOST_TEST(replies.starts_with(":0\r\n-INVALID Protocol error"), replies);
     BOOST_TEST(replies.find("PONG") == std::string::npos);
   }
 }

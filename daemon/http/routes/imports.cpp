@@ -67,8 +67,9 @@ Route::Handler apply_file(Intent intent) {
     }
     if (upload.wants_progress)
       bulk.progress = [call](std::uint64_t done, std::uint64_t total) { call->report_progress(done, total); };
+    bulk.after_waiting = [call] { call->require_client(); };
     const auto wait = take_wait(upload.fields);
-    upload.run([call, bulk, wait](service::FileIntake& file) {
+    const auto apply = [call, bulk, wait](service::FileIntake& file) {
       const auto [tally, warnings] = service::apply_file(call->node(), file, bulk);
       if (!bulk.dry_run) {
         spdlog::info("took a file: {} added, {} changed, {} removed, {} unchanged, {} rows rejected",
@@ -77,7 +78,8 @@ Route::Handler apply_file(Intent intent) {
       Json summary = summary_of_file(tally, bulk, call->node().sync_state()->categories);
       if (!warnings.empty()) summary["warnings"] = warnings;
       acknowledge(call, with_report(file, std::move(summary)), bulk.dry_run ? std::nullopt : wait);
-    });
+    };
+    upload.run(apply, intent == Intent::remove ? Lane::removals : Lane::uploads);
   };
 }
 

@@ -4,6 +4,7 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
+#include "daemon/http/api.hpp"
 #include "daemon/http/routes.hpp"
 #include "daemon/services/answers.hpp"
 
@@ -51,6 +52,19 @@ class Scrape {
                          stats.lookup_seconds);
   }
 
+  void clients(const ClientBudget::Usage& usage) {
+    gauge("client_memory_bytes", "Memory charged to clients' connections and requests.", usage.bytes);
+    gauge("client_memory_limit_bytes", "The budget for that.", max_client_bytes);
+    auto& refusals = prometheus::BuildCounter()
+                         .Name("soden_client_refusals_total")
+                         .Help("Requests refused and connections closed, by what ran short.")
+                         .Register(registry_);
+    for (std::size_t index = 0; index < shortage_names.size(); ++index) {
+      refusals.Add({{"shortage", std::string{shortage_names.at(index)}}})
+          .Increment(static_cast<double>(usage.refusals.at(index)));
+    }
+  }
+
   [[nodiscard]] std::string text() const {
     return prometheus::TextSerializer{}.Serialize(registry_.Collect());
   }
@@ -59,8 +73,9 @@ class Scrape {
   prometheus::Registry registry_;
 };
 
-std::string metrics_of(const Status& status, const CheckStats& stats) {
+std::string metrics_of(const Status& status, const CheckStats& stats, const ClientBudget::Usage& clients) {
   Scrape scrape;
+  scrape.clients(clients);
   scrape.checks(stats);
   scrape.gauge("ready", "Whether the node is a member or follower and has caught up.", !status.doubt);
   scrape.gauge("warnings", "Warnings in `soden status`.", status.warnings.size());
@@ -102,8 +117,9 @@ std::string metrics_of(const Status& status, const CheckStats& stats) {
 
 void tell_metrics(const Call& call) {
   call->on(Lane::short_calls, [call] {
-    call->reply({.body = metrics_of(call->node().status(), call->node().check_stats),
-                 .content_type = "text/plain; version=0.0.4"});
+    call->reply(
+        {.body = metrics_of(call->node().status(), call->node().check_stats, call->api().budget.usage()),
+         .content_type = "text/plain; version=0.0.4"});
   });
 }
 

@@ -30,6 +30,6 @@ for (const protocol of [2, 3]) {
   ]);
   assert.deepEqual(await client.smismember("phone", absent, phone), [0, 1]);
   assert.equal(JSON.parse(await client.call("SODEN.CHECK", "phone", phone)).verdict, "listed");
-  await assert.rejects(client.sismember("phone", "0913xxx746"), /ERR/);
+  await assert.rejects(client.sismember("phone", "0913xxx746"), /INVALID/);
   assert.equal(await client.quit(), "OK");
 }
