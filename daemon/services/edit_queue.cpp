@@ -1,10 +1,27 @@
 #include "daemon/services/edit_queue.hpp"
 
+#include <algorithm>
 #include <unordered_set>
 
+#include "daemon/services/limits.hpp"
 #include "daemon/services/node.hpp"
 
 namespace soden {
+namespace {
+
+/// Where an edit joins `queue`: at the end, unless it is one person's and that would put it behind a backlog
+/// of other clients'. One client's edits stay in order.
+auto place_in(auto& queue, const Recorder::Ask& ask) {
+  constexpr std::size_t max_marks_ahead = 64;
+  if (ask.marks.size() > max_person_identifiers) return queue.end();
+  auto place = queue.begin();
+  for (std::size_t ahead = 0; place != queue.end() && ahead < max_marks_ahead; ++place)
+    ahead += place->ask.marks.size();
+  const auto is_own = [&](const auto& edit) { return edit.ask.actor == ask.actor; };
+  return std::any_of(queue.rbegin(), std::make_reverse_iterator(place), is_own) ? queue.end() : place;
+}
+
+}  // namespace
 
 void EditQueue::push(Intent intent, Batch batch, risk::Actor actor, const Done& done) {
   batch.sort();
@@ -15,7 +32,8 @@ void EditQueue::push(Intent intent, Batch batch, risk::Actor actor, const Done& 
   for (const Batch::Alias& alias : batch.aliases()) ask.marks.push_back(alias.older);
   const bool is_taken =
       machine_.post([this, edit = Edit{intent, std::move(batch), std::move(ask), done}]() mutable {
-        queue_.push_back(std::move(edit));
+        const auto place = place_in(queue_, edit.ask);
+        queue_.insert(place, std::move(edit));
         if (queue_.size() == 1) commit_soon();
       });
   if (!is_taken) done(std::make_exception_ptr(shutting_down_error()), {});
