@@ -175,29 +175,65 @@ BOOST_AUTO_TEST_CASE(no_member_takes_a_followers_card_as_an_applicants) {
   BOOST_TEST(open_proposals(net[1]) == 0U);
 }
 
-BOOST_AUTO_TEST_CASE(behind_nginx_no_check_fails_when_one_of_two_followers_is_killed_under_load) {
-  Consortium net{1};
-  add(net[1], 1);
-  const std::string token = token_of(net[1], "check");
-  std::string site = read_file(source_file("packaging/nginx.conf"));
-  const std::string front = net.new_address();
-  boost::replace_all(site, "127.0.0.1:7480", front);
-  for (const int n : {1, 2}) {
-    const std::string address = net.new_address();
-    follow(net, fmt::format("f{}", n), fmt::format("[tcp]\nhttp = '{}'\n", address));
-    boost::replace_all(site, fmt::format("127.0.0.1:748{}", n), address);
+/// lender1, which lists one phone, and two followers behind the packaged site. Only f1 is authorised.
+struct BehindNginx {
+  BehindNginx() {
+    add(net[1], 1);
+    std::string site = read_file(source_file("packaging/nginx.conf"));
+    boost::replace_all(site, "127.0.0.1:7480", front);
+    const auto listen_as = [&](const char* example) {
+      const std::string address = net.new_address();
+      boost::replace_all(site, example, address);
+      return fmt::format("[tcp]\nhttp = '{}'\n", address);
+    };
+    follow(net, "f1", listen_as("127.0.0.1:7481"));
+    append_config(make_follower(net, "f2"), listen_as("127.0.0.1:7482"));
+    net[3].start();
+    std::string paths;
+    for (const char* use : {"client_body", "proxy", "fastcgi", "uwsgi", "scgi"})
+      paths += fmt::format("{}_temp_path {};\n", use, net.file("nginx-temp"));
+    config = write_file(
+        net.file("nginx.conf"),
+        fmt::format("daemon off; master_process off; pid {}; events {{}}\nhttp {{ access_log off; {}{} }}",
+                    net.file("pid"), paths, site));
   }
-  std::string paths;
-  for (const char* use : {"client_body", "proxy", "fastcgi", "uwsgi", "scgi"})
-    paths += fmt::format("{}_temp_path {};\n", use, net.file("nginx-temp"));
-  write_file(
-      net.file("nginx.conf"),
-      fmt::format("daemon off; master_process off; pid {}; events {{}}\nhttp {{ access_log off; {}{} }}",
-                  net.file("pid"), paths, site));
-  const Child nginx{
-      {source_file(".cache/tools/usr/sbin/nginx"), "-e", net.file("nginx.log"), "-c", net.file("nginx.conf")},
-      {}};
-  AWAIT(curl_says(front + "/v1/check", token, phone_json(1)) == "200 listed");
+
+  void start_nginx() {
+    nginx.emplace(
+        Words{source_file(".cache/tools/usr/sbin/nginx"), "-e", net.file("nginx.log"), "-c", config},
+        ChildStreams{});
+    AWAIT(check(1) == "200 listed");
+  }
+  [[nodiscard]] std::string check(int phone) const {
+    return curl_says(front + "/v1/check", token, phone_json(phone));
+  }
+
+  Consortium net{1};
+  std::string token = token_of(net[1], "check");
+  std::string front = net.new_address();
+  std::string config;
+  std::optional<Child> nginx;
+};
+
+BOOST_FIXTURE_TEST_CASE(nginx_passes_over_a_follower_that_is_not_ready_unless_none_is, BehindNginx) {
+  start_nginx();
+  for (int turn = 0; turn < 6; ++turn) BOOST_TEST(check(2) == "200 clear");
+
+  net.stop({1, 2, 3});
+  prepend_config(net[2], "mode = 'sync'\nepsilon = '1s'\n");
+  net[2].start();
+  AWAIT(!net[2].is_ready());
+  for (int turn = 0; turn < 3; ++turn) {
+    BOOST_TEST(check(1) == "200 listed");
+    BOOST_TEST(check(2) == "200 unknown");
+  }
+}
+
+BOOST_FIXTURE_TEST_CASE(behind_nginx_no_check_fails_when_one_of_two_followers_is_killed_under_load,
+                        BehindNginx) {
+  net[1].must({"follower", "add", net[3].card(), "--yes"});
+  AWAIT(net[3].is_ready());
+  start_nginx();
 
   constexpr int requests = 12'000;
   // What follows a # is not sent, so it only makes curl repeat the request.
