@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "simulations/chaos/model.hpp"
+#include "tests/support/rude_clients.hpp"
 
 namespace soden::chaos {
 namespace {
@@ -15,6 +16,32 @@ constexpr Duration longest_silence = 30s;
 constexpr Duration longest_outage = 10s;
 
 std::string drop_from(std::size_t host) { return fmt::format("ip saddr {} drop", Hosts::address(host)); }
+
+struct Rudeness {
+  std::string what;
+  const char* socket;
+  std::size_t connections;
+  std::string bytes;
+};
+
+/// Each spends one of the budgets for clients, and completes no change.
+Rudeness draw_rudeness(Random& random) {
+  constexpr std::size_t megabyte = 1 << 20;
+  switch (random.below(4)) {
+    case 0:
+      return {"half-sent checks", "soden.sock", 1100, test::post_of("/v1/check", "{", 1)};
+    case 1:
+      return {"half-sent batches", "soden.sock", 100,
+              test::post_of("/v1/check/batch", std::string(4 * megabyte, ' '), megabyte)};
+    case 2:
+      return {"stalled files", "soden.sock", 6,
+              test::post_of(random.below(2) == 0 ? "/v1/import" : "/v1/listings/remove/file",
+                            "phone\n" + test::repeated("0900000000\n", 150'000), 1)};
+    default:
+      return {"unread Redis replies", "resp.sock", 30,
+              test::repeated("ECHO " + std::string(60'000, 'x') + "\r\n", 250)};
+  }
+}
 
 }  // namespace
 
@@ -53,7 +80,7 @@ void Faults::began(Fault fault, Duration longest) {
 void Faults::start_one() {
   const std::size_t one = random_.below(lender_count);
   const std::size_t other = (one + 1 + random_.below(lender_count - 1)) % lender_count;
-  switch (random_.below(12)) {
+  switch (random_.below(14)) {
     case 0:
       return split(one, one);
     case 1:
@@ -75,6 +102,9 @@ void Faults::start_one() {
       return checkpoint(one);
     case 9:
       return take_down(one, /*cleanly=*/true);
+    case 10:
+    case 11:
+      return crowd(one);
     default:
       return take_down(one, /*cleanly=*/false);
   }
@@ -155,6 +185,21 @@ void Faults::fill_disk() {
     full_.erase(chosen->first);
   };
   began({"full disk", "at " + lender_name(chosen->first), free}, longest_silence);
+}
+
+// The lender's own apps go on meanwhile, and take any refusal for a violation.
+void Faults::crowd(std::size_t lender) {
+  const Rudeness rudeness = draw_rudeness(random_);
+  if (out_of_action_.contains(lender) || !crowded_.insert(lender).second) return;
+  const test::Lender& node = cluster_[lender];
+  auto crowd =
+      std::make_shared<test::Crowd>(node.dir() / rudeness.socket, rudeness.connections, rudeness.bytes);
+  // This throws, and so ends the run, if a newcomer is kept waiting.
+  const Reply reply = HttpClient{node.socket(), 3s}.post("/v1/check", R"({"phone": "0900000000"})");
+  if (reply.status != 200) record_.violation(lender_name(lender) + " refused a check: " + reply.body);
+  const auto disperse = [this, lender, crowd] { crowded_.erase(lender); };
+  began({"rude clients", fmt::format("at {}, with {}", lender_name(lender), rudeness.what), disperse},
+        longest_silence);
 }
 
 // No fault in itself, but it makes the nodes that are behind catch up by a jump.

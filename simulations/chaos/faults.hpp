@@ -44,6 +44,7 @@ class Faults {
   void take_down(std::size_t lender, bool cleanly);
   void pause(std::size_t lender);
   void fill_disk();
+  void crowd(std::size_t lender);
   void checkpoint(std::size_t lender);
 
   Cluster& cluster_;
@@ -55,6 +56,7 @@ class Faults {
   std::multiset<Rules> rules_;
   std::set<std::size_t> out_of_action_;
   std::set<std::size_t> full_;
+  std::set<std::size_t> crowded_;
 };
 
 }  // namespace soden::chaos
