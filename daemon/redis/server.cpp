@@ -15,7 +15,8 @@ namespace {
 
 /// Input up to this size is answered at once. More takes its turn in the thread's backlog.
 constexpr std::size_t small_input_bytes = 2 << 10;
-/// A connection reads into a small buffer until its client fills that.
+/// A connection has large buffers only while its client sends pipelines, whose tails can be small.
+constexpr std::size_t small_reads_to_shrink = 16;
 constexpr std::size_t small_read_bytes = 4 << 10;
 constexpr std::size_t large_read_bytes = 64 << 10;
 /// Many clients send a whole pipeline before they read, so reading goes on until this much is unsent.
@@ -61,7 +62,7 @@ class RedisConnection final : public ServedConnection, public std::enable_shared
     reading_ = false;
     hung_up_ |= static_cast<bool>(failure);
     if (!hung_up_) filled_ += bytes;
-    is_pipelining_ = filled_ > small_input_bytes;
+    small_reads_ = filled_ > small_input_bytes ? 0 : small_reads_ + 1;
     take_turn();
   }
 
@@ -82,7 +83,7 @@ class RedisConnection final : public ServedConnection, public std::enable_shared
 
   void run() {
     if (is_open() && !shortage_) {
-      if (!is_pipelining_ && !reading_ && memory() > small_request_bytes) shrink();
+      if (!is_pipelining() && !reading_ && memory() > small_request_bytes) shrink();
       const std::size_t used = session_.run({input_.data(), filled_});
       std::copy(input_.data() + used, input_.data() + filled_, input_.data());
       filled_ -= used;
@@ -121,6 +122,7 @@ class RedisConnection final : public ServedConnection, public std::enable_shared
     if (wants_more) has_more ? take_turn() : read(size);
   }
 
+  [[nodiscard]] bool is_pipelining() const { return small_reads_ < small_reads_to_shrink; }
   [[nodiscard]] std::size_t unsent() const { return session_.replies.bytes.size() + sending_.size(); }
   [[nodiscard]] std::size_t memory() const { return input_.size() + sending_.capacity() + session_.memory(); }
 
@@ -130,7 +132,7 @@ class RedisConnection final : public ServedConnection, public std::enable_shared
   }
 
   [[nodiscard]] std::size_t size_to_read_into() const {
-    const std::size_t piece = is_pipelining_ ? large_read_bytes : small_read_bytes;
+    const std::size_t piece = is_pipelining() ? large_read_bytes : small_read_bytes;
     if (filled_ == 0 && input_.size() > 2 * large_read_bytes) return piece;
     return input_.size() >= filled_ + piece / 2 ? input_.size() : filled_ + std::max(piece, filled_ / 2);
   }
@@ -177,7 +179,8 @@ class RedisConnection final : public ServedConnection, public std::enable_shared
   std::size_t filled_ = 0;
   std::string sending_;
   bool reading_ = false;
-  bool is_pipelining_ = false;
+  /// In a row.
+  std::size_t small_reads_ = small_reads_to_shrink;
   bool in_backlog_ = false;
   bool is_refusal_due_ = false;
   bool hung_up_ = false;

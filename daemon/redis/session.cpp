@@ -275,7 +275,7 @@ void RedisSession::take_write(const Command& command) {
   const std::size_t bytes = count * identifier_bytes + (command.each ? count : 1) * edit_bytes;
   write_bytes_ += bytes;
   try {
-    if (!may_grow_()) throw overloaded_error(Shortage::memory);
+    if (write_bytes_ > small_request_bytes && !may_grow_()) throw overloaded_error(Shortage::memory);
     people.resize(count, Person(1));
     // Every identifier is read before any is written, so that a bad one changes nothing.
     const Kind kind = kind_of(words_[1]);

@@ -23,7 +23,7 @@ class RedisSession {
  public:
   /// `on_written` is called, on any thread, when the writes that `is_waiting` stands for are done.
   /// With `authenticate`, the client has only the grant of the token that it sends.
-  /// `may_grow` is asked before writes are taken, whether there is room for `memory()` as it then is.
+  /// `may_grow` is asked before many writes are taken, whether there is room for `memory()` as it then is.
   RedisSession(Node& node, Grant grant, Authenticate authenticate, std::function<void()> on_written,
                std::function<bool()> may_grow)
       : node_{node},
