@@ -115,7 +115,7 @@ std::size_t RedisSession::run(std::string_view input) {
 }
 
 std::size_t RedisSession::memory() const {
-  return replies.bytes.capacity() + words_.capacity() * sizeof(words_[0]) +
+  return replies.bytes.capacity() + words_.capacity() * sizeof(resp::Words::value_type) +
          checks_.capacity() * sizeof(Check) + people_bytes_ + write_bytes_ +
          (queue_ ? queue_->commands.capacity() : 0) + executing_.capacity() + client_name_.capacity();
 }
