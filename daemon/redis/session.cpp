@@ -115,7 +115,7 @@ std::size_t RedisSession::run(std::string_view input) {
 }
 
 std::size_t RedisSession::memory() const {
-  return replies.bytes.capacity() + words_.capacity() * sizeof(words_[0]) +
+  return replies.bytes.capacity() + words_.capacity() * sizeof(resp::Words::value_type) +
          checks_.capacity() * sizeof(Check) + people_bytes_ + write_bytes_ +
          (queue_ ? queue_->commands.capacity() : 0) + executing_.capacity() + client_name_.capacity();
 }
@@ -275,7 +275,7 @@ void RedisSession::take_write(const Command& command) {
   const std::size_t bytes = count * identifier_bytes + (command.each ? count : 1) * edit_bytes;
   write_bytes_ += bytes;
   try {
-    if (!may_grow_()) throw overloaded_error(Shortage::memory);
+    if (write_bytes_ > small_request_bytes && !may_grow_()) throw overloaded_error(Shortage::memory);
     people.resize(count, Person(1));
     // Every identifier is read before any is written, so that a bad one changes nothing.
     const Kind kind = kind_of(words_[1]);
