@@ -85,6 +85,23 @@ Roster found_consortium(Charter charter, Random& random) {
   return roster;
 }
 
+void allow_guarding(Roster& roster, std::span<const Identity> founders, Random& random) {
+  const auto signed_by_all = [&](Purpose purpose, ByteView message) {
+    std::vector<Vote> votes;
+    for (MemberId id = 1; id <= founders.size(); ++id)
+      votes.push_back({id, founders[id - 1].sign(purpose, roster.consortium(), message)});
+    return votes;
+  };
+  Keyring keyring;
+  keyring.learn(roster, founders.front());
+  const Bytes motion =
+      roster.motion_for_epoch(Marking::guarded, roster.open_marking().canonical_version).encode();
+  const Bytes body = draft_version(roster, *keyring.data_key(0), motion,
+                                   signed_by_all(Purpose::approval, hash_of(motion)), {}, random);
+  const Ballot ballot{1, 1};
+  roster.extend({body, ballot, signed_by_all(Purpose::acceptance, acceptance_message(ballot, body))});
+}
+
 Bytes draft_version(const Roster& roster, const SecretKey& current_data_key, const Bytes& motion,
                     std::vector<Vote> approvals, const Head& pin, Random& random) {
   Version version{.number = roster.size(),

@@ -33,6 +33,10 @@ class Keyring {
 /// Starts a consortium with fresh keys. Throws Malformed if the charter is not allowed.
 [[nodiscard]] Roster found_consortium(Charter charter, Random& random);
 
+/// Has a consortium that was just founded allow guarded lists. It is a version of its own, and no part of the
+/// charter, so that an older release can follow it. `founders` are all of them, in order.
+void allow_guarding(Roster& roster, std::span<const Identity> founders, Random& random);
+
 /// Makes the body of the version that enacts an approved motion, under a fresh data key. The maker learns
 /// that key, so it must not be the motion's subject.
 [[nodiscard]] Bytes draft_version(const Roster& roster, const SecretKey& current_data_key,

@@ -20,6 +20,8 @@ using Tag = std::uint32_t;
 /// One way of turning identifiers into marks. Marks of different epochs are unrelated.
 struct Marking {
   static constexpr std::uint16_t siphash = 1;
+  /// The epoch that guarded listings name. It has no marks of its own: see list_key.hpp.
+  static constexpr std::uint16_t guarded = 2;
 
   std::uint8_t epoch = 0;
   std::uint16_t scheme = siphash;
@@ -32,8 +34,7 @@ struct MarkInput {
   std::string_view value;
 };
 
-/// Marks identifiers for one epoch. It works in batches so that a scheme which costs a round trip can stand
-/// behind it. Thread-safe.
+/// Marks identifiers for one epoch. Thread-safe.
 class Marker {
  public:
   virtual ~Marker() = default;

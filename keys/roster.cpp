@@ -63,6 +63,22 @@ std::uint32_t Roster::last_refounding_without(const PublicKey& key) const {
   return last;
 }
 
+std::optional<std::uint8_t> Roster::guard_epoch() const {
+  for (const Marking& marking : markings_) {
+    if (marking.scheme == Marking::guarded && marking.epoch > 0) return marking.epoch;
+  }
+  return std::nullopt;
+}
+
+const Marking& Roster::open_marking() const {
+  return markings_[markings_.size() - (markings_.back().epoch == guard_epoch() ? 2 : 1)];
+}
+
+Motion Roster::motion_for_epoch(std::uint16_t scheme, std::uint32_t canonical_version) const {
+  return {.kind = Motion::Kind::rotate_mark_key,
+          .marking = {static_cast<std::uint8_t>(markings_.size()), scheme, open_marking().region, canonical_version}};
+}
+
 std::optional<std::string> Roster::objection_to(const Motion& motion) const {
   using enum Motion::Kind;
   const Member* subject = find(motion.subject);

@@ -78,8 +78,14 @@ class Roster {
   [[nodiscard]] const std::string& name() const { return version(0).charter->name; }
   [[nodiscard]] const std::vector<std::string>& categories() const { return version(0).charter->categories; }
 
-  /// By epoch. New listings use the last.
+  /// By epoch.
   [[nodiscard]] const std::vector<Marking>& markings() const { return markings_; }
+  /// The epoch of guarded listings, once the members have voted to allow them.
+  [[nodiscard]] std::optional<std::uint8_t> guard_epoch() const;
+  /// The newest of the others, which new listings use. It needs a chain that is not empty.
+  [[nodiscard]] const Marking& open_marking() const;
+  /// The motion that opens the next epoch, in `scheme`.
+  [[nodiscard]] Motion motion_for_epoch(std::uint16_t scheme, std::uint32_t canonical_version) const;
   [[nodiscard]] std::uint32_t data_key_rotations() const { return data_key_rotations_; }
 
   [[nodiscard]] const std::map<MemberId, Member>& members() const { return members_; }

@@ -38,6 +38,7 @@ void Batch::add(const Person& person, const Terms& terms, std::uint32_t line) {
       claim.tag = marker.tag(claim.mark, marks_[other]);
       claim.has_tag = true;
       append(claim);
+      if (may_be_guarded_) partners_.push_back({claim.mark, claim.tag, marks_[other]});
     }
     if (!claim.has_tag) append(claim);
   }
@@ -47,14 +48,16 @@ void Batch::add(const Person& person, const Terms& terms, std::uint32_t line) {
     if (!markers_[epoch]) continue;
     markers_[epoch]->mark(inputs_, older_marks_);
     for (std::size_t index = 0; index < person.size(); ++index)
-      aliases_.push_back({marks_[index], older_marks_[index]});
+      aliases_.push_back({marks_[index], older_marks_[index], static_cast<std::uint8_t>(epoch)});
   }
 }
 
 void Batch::spare(const Identifier& identifier) {
   const MarkInput input{static_cast<std::uint8_t>(identifier.kind), identifier.value};
-  for (const auto& marker : markers_) {
-    if (marker) marker->mark({&input, 1}, {&spared_.emplace_back(), 1});
+  for (std::size_t epoch = 0; epoch < markers_.size(); ++epoch) {
+    if (!markers_[epoch]) continue;
+    markers_[epoch]->mark({&input, 1}, {&spared_.emplace_back(), 1});
+    if (may_be_guarded_) spared_open_.push_back({spared_.back(), static_cast<std::uint8_t>(epoch)});
   }
 }
 

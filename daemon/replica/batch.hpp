@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <array>
 #include <memory>
 #include <optional>
@@ -10,10 +11,12 @@
 #include "daemon/replica/shares.hpp"
 #include "keys/marker.hpp"
 #include "keys/time.hpp"
+#include "daemon/replica/private_index.hpp"
 
 namespace soden {
 
-/// A marker for each epoch, oldest first. Null where this node cannot compute the epoch's marks.
+/// A marker for each epoch up to the newest open one. Null for the guard epoch, and where this node cannot
+/// compute the epoch's marks.
 using Markers = std::vector<std::shared_ptr<const Marker>>;
 
 /// The fields of a listing that a request gives. The rest are kept, or take their defaults.
@@ -46,8 +49,10 @@ struct ImportSource {
 /// People to list or withdraw, held as marks: the identifiers are not kept. 24 bytes an identifier.
 class Batch {
  public:
-  /// The newest of `markers` must not be null.
-  explicit Batch(Markers markers) : markers_{std::move(markers)} {}
+  /// The newest of `markers` must not be null. Only a batch that `may_be_guarded` can be, since it keeps what
+  /// its tags were made of.
+  explicit Batch(Markers markers, bool may_be_guarded = false)
+      : markers_{std::move(markers)}, may_be_guarded_{may_be_guarded} {}
 
   /// `line` is only for reports.
   void add(const Person& person, const Terms& terms, std::uint32_t line);
@@ -63,20 +68,30 @@ class Batch {
   /// `add`, and before `sort`.
   void take_back(const Person& identifiers);
 
+  /// The open marks, of a sorted batch, whose guarded ones `guard` needs. Ascending.
+  [[nodiscard]] std::vector<OpenMark> open_marks(const ListKeys& keys) const;
+  /// Puts a sorted batch under the marks that this lender's list keys give. The identifiers' other marks
+  /// become aliases, but for the open ones that `is_in_use` says nothing is kept under.
+  void guard(const OwnMarks& marks, const std::function<bool(Mark)>& is_in_use);
+
   /// The claims in runs, which ascend by mark within and between. A mark's claims are in one run.
   [[nodiscard]] const std::vector<std::vector<Claim>>& runs() const { return runs_; }
   [[nodiscard]] std::size_t size() const { return size_; }
   /// One of the claims on an identifier that has more than `most`, or null.
   [[nodiscard]] const Claim* find_claimed_over(std::size_t most) const;
-  [[nodiscard]] std::uint8_t epoch() const { return static_cast<std::uint8_t>(markers_.size() - 1); }
+  /// The one that its listings name.
+  [[nodiscard]] std::uint8_t epoch() const { return guard_epoch_.value_or(open_epoch()); }
+  [[nodiscard]] std::uint8_t open_epoch() const { return static_cast<std::uint8_t>(markers_.size() - 1); }
 
   struct Alias {
     Mark mark = 0;
     Mark older = 0;
+    /// Of `older`, until the batch is guarded.
+    std::uint8_t epoch = 0;
 
     auto operator<=>(const Alias&) const = default;
   };
-  /// The marks that the same identifier had in older epochs.
+  /// The marks that the same identifier had in older epochs, or under other list keys.
   [[nodiscard]] std::span<const Alias> aliases_of(Mark mark) const;
   [[nodiscard]] const std::vector<Alias>& aliases() const { return aliases_; }
   /// In every epoch, ascending.
@@ -86,9 +101,22 @@ class Batch {
   ImportSource source;
 
  private:
+  /// The national ID behind a claim's tag.
+  struct Partner {
+    Mark mark = 0;
+    Tag tag = 0;
+    Mark national_id = 0;
+
+    auto operator<=>(const Partner&) const = default;
+  };
+
   void append(const Claim& claim);
 
   Markers markers_;
+  bool may_be_guarded_;
+  std::optional<std::uint8_t> guard_epoch_;
+  std::vector<Partner> partners_;
+  std::vector<OpenMark> spared_open_;
   /// One run while small, then one for each top byte, so that growing and sorting stay within the cache.
   std::vector<std::vector<Claim>> runs_{1};
   std::vector<Alias> aliases_;
@@ -98,6 +126,9 @@ class Batch {
   std::vector<Mark> marks_;
   std::vector<Mark> older_marks_;
 };
+
+/// For a job whose marks were made before this lender's list key changed.
+[[nodiscard]] Error list_key_changed_error();
 
 /// What to do with a batch.
 enum class Intent {

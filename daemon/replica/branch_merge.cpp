@@ -31,6 +31,12 @@ void for_each_key(Transaction& store, std::initializer_list<Table> tables, const
   }
 }
 
+/// The newest that its listings are made from.
+std::size_t newest_open_epoch(const LenderState& lender_state) {
+  if (!lender_state.guarding.epochs.empty()) return lender_state.guarding.epochs.back();
+  return std::max<std::size_t>(lender_state.contents.rows_by_epoch.size(), 1) - 1;
+}
+
 /// One side of a fork.
 struct Side {
   MemberId tables = 0;
@@ -83,7 +89,7 @@ struct Arbiter {
   const State& settle(const State& ours, const State& theirs) {
     for (const auto& [one, other] : {std::pair{&ours, &theirs}, std::pair{&theirs, &ours}}) {
       if (one->is_news_to(*other) &&
-          one->withdrawal->epoch + 1U < other->side.lender_state.contents.rows_by_epoch.size())
+          one->withdrawal->epoch < newest_open_epoch(other->side.lender_state))
         ++outrun;
     }
     if (ours.withdrawal && theirs.withdrawal) return between_withdrawals(ours, theirs);
@@ -265,9 +271,16 @@ Effects merge_branch_into(Transaction& store, MemberId self, LenderState& own, B
   if (forked) {
     // A withdrawal that was undone has left no record of its epoch.
     const auto is_undone = [&](Mark mark) { return !store.get(table::withdrawals, mark); };
-    if (branch.lender_state.contents.rows_by_epoch.size() > 1)
+    if (newest_open_epoch(branch.lender_state) > 0)
       arbiter.outrun += std::ranges::count_if(divergence.withdrawn, is_undone);
     arbiter.report(local, other.head);
+    if (!own.guarding.marks_like(branch.lender_state.guarding)) {
+      local.add_notice(
+          "this lender's list was merged with updates that guard it differently, so an identifier may be "
+          "listed that one side had dropped; run the replacing import, repeat recent withdrawals, and see "
+          "`soden guard status`");
+    }
+    own.guarding = merge_guardings(own.guarding, branch.lender_state.guarding);
     supersede(own, other.lineage, other.unused_numbers());
   } else {
     store.clear(table::feed(self));

@@ -109,6 +109,7 @@ Bytes Change::encode() const {
     if (!sealed.empty()) out.setSealed(blob(sealed));
     out.setNoMoves(no_moves);
     out.setStatesWithdrawals(states_withdrawals);
+    if (guarding) out.setGuarding(blob(guarding->encode()));
     if (listed.empty()) return;
     out.setListed(blob(filter::encode_marks(marks)));
     out.setEpochs(blob(column_of(listed, [](Row row) { return row.epoch; })));
@@ -128,6 +129,7 @@ Change Change::decode(ByteView bytes, bool with_shares) {
     Change change{read_entries(in), read_marks(in.getWithdrawn()), read_marks(in.getDropped()),
                   in.getNoMoves(),  codec::bytes(in.getSealed()),  in.getStatesWithdrawals()};
     codec::require(change.size() <= max_entries, "it has too many entries");
+    if (in.hasGuarding()) change.guarding = Guarding::decode(codec::view(in.getGuarding()));
     if (with_shares) read_shares(in, change.listed);
     return change;
   });

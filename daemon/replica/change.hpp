@@ -5,6 +5,7 @@
 #include "daemon/replica/shares.hpp"
 #include "keys/keyring.hpp"
 #include "keys/update.hpp"
+#include "daemon/replica/guarding.hpp"
 
 namespace soden {
 
@@ -35,6 +36,8 @@ struct Change {
   Bytes sealed;
   /// In a checkpoint part: those are all that the lender has in the part's range.
   bool states_withdrawals = false;
+  /// In an update that changes it, and in the first part of each later checkpoint.
+  std::optional<Guarding> guarding;
 
   [[nodiscard]] std::size_t size() const { return listed.size() + withdrawn.size() + dropped.size(); }
   bool operator==(const Change&) const = default;

@@ -76,14 +76,14 @@ void Editor::edit(Intent intent, const Batch& batch, std::span<const Claim> clai
       std::ranges::sort(lines);
       tally.repeats += std::unique(lines.begin(), lines.end()) - lines.begin() - 1;
     }
-    intent == Intent::remove ? withdraw(batch.epoch(), subject, tally) : list(intent, batch, subject, tally);
+    intent == Intent::remove ? withdraw(batch.open_epoch(), subject, tally) : list(intent, batch, subject, tally);
   });
 }
 
 void Editor::require_live(const Batch& batch) {
   for (const auto& run : batch.runs()) {
     for_each_case(batch, run, [&](const Case& subject) {
-      const Listing listing = combine(Intent::add, batch.epoch(), subject.claims, subject.live);
+      const Listing listing = combine(Intent::add, batch.epoch(), subject, subject.live);
       if (listing.is_live(today_)) return;
       throw Error{"invalid_date",
                   fmt::format("a listing from {} ends on {}, which has passed, so nothing was listed",
@@ -101,6 +101,7 @@ void Editor::look_up(Case& subject) {
   subject.rows.clear();
   subject.live.reset();
   subject.shares.clear();
+  subject.moves = false;
   if (!has_listings_) return;
   const auto look = [&](Mark mark) {
     const auto row = store_->get(listings_, mark);
@@ -108,8 +109,10 @@ void Editor::look_up(Case& subject) {
     subject.rows.push_back(mark);
     Listing listing = Listing::from_row(*row);
     // A fork across a move can leave an identifier under two marks.
-    const auto rank = [](const Listing& one) { return std::pair{one.by_hand, one.epoch}; };
-    if (listing.is_live(today_) && (!subject.live || rank(listing) > rank(*subject.live))) {
+    const bool moves = mark != subject.mark();
+    const auto rank = [](const Listing& one, bool is_alias) { return std::tuple{one.by_hand, !is_alias, one.epoch}; };
+    if (listing.is_live(today_) && (!subject.live || rank(listing, moves) > rank(*subject.live, subject.moves))) {
+      subject.moves = moves;
       subject.live = std::move(listing);
       subject.shares = shares_of(mark);
     }
@@ -139,25 +142,26 @@ void Editor::withdraw(std::uint8_t epoch, const Case& subject, Tally& tally) {
   }
 }
 
+std::optional<Withdrawal> Editor::hold_on(Mark mark) const {
+  auto withdrawal = withdrawal_in(*store_, table::withdrawals, mark);
+  return withdrawal && withdrawal->held ? withdrawal : std::nullopt;
+}
+
 bool Editor::is_held_back(const Case& subject) {
-  const auto is_held = [&](Mark mark) {
-    const auto withdrawal = withdrawal_in(*store_, table::withdrawals, mark);
-    return withdrawal && withdrawal->held;
-  };
+  const auto is_held = [&](Mark mark) { return hold_on(mark).has_value(); };
   return has_withdrawals_ && !subject.live &&
          (is_held(subject.mark()) || std::ranges::any_of(subject.aliases, is_held, &Batch::Alias::older));
 }
 
 // Each claim stands for the listing that it would make alone. Of those, the gravest category, the earliest
 // day listed and the latest expiry are kept.
-Listing Editor::combine(Intent intent, std::uint8_t epoch, std::span<const Claim> claims,
-                        const std::optional<Listing>& old) const {
+Listing Editor::combine(Intent intent, std::uint8_t epoch, const Case& subject, const std::optional<Listing>& old) const {
   Listing next{.epoch = epoch,
-               .disputed = old && old->disputed && old->epoch == epoch,
+               .disputed = old && old->disputed && !subject.moves,
                .by_hand = intent == Intent::add || (old && old->by_hand),
                .listed = last_day};
   std::vector<Tag> tags;
-  for (const Claim& claim : claims) {
+  for (const Claim& claim : subject.claims) {
     std::uint8_t category = old ? old->category : default_category_;
     Day listed = old ? old->listed : today_;
     Day expires = old ? old->expires : default_expiry_;
@@ -170,8 +174,8 @@ Listing Editor::combine(Intent intent, std::uint8_t epoch, std::span<const Claim
     next.expires = std::max(next.expires, expires);
     if (claim.has_tag) tags.push_back(claim.tag);
   }
-  // Tags are keyed, so those of another epoch mean nothing in this one.
-  const bool keeps_tags = old && old->epoch == epoch && intent != Intent::replace;
+  // Tags are keyed, so those under another mark mean nothing under this one.
+  const bool keeps_tags = old && !subject.moves && intent != Intent::replace;
   if (keeps_tags || !tags.empty())
     next.tags = merge_tags(std::move(tags), keeps_tags ? old->tags : next.tags);
   return next;
@@ -193,9 +197,9 @@ std::pair<Listing, Shares> Editor::combine_shares(Intent intent, const Batch& ba
   } else if (!others.empty()) {
     old.reset();
   }
-  Listing next = combine(intent, batch.epoch(), subject.claims, old);
+  Listing next = combine(intent, batch.epoch(), subject, old);
   next.by_hand = false;
-  if (!others.empty() && subject.live->epoch == next.epoch) {
+  if (!others.empty() && !subject.moves) {
     next.tags = merge_tags(std::move(next.tags), subject.live->tags);
     next.disputed = subject.live->disputed;
   }
@@ -226,13 +230,13 @@ void Editor::list(Intent intent, const Batch& batch, const Case& subject, Tally&
     return keep_line(tally.held_back_lines, subject.first_line());
   }
   auto [next, shares] = has_source ? combine_shares(intent, batch, subject)
-                                   : std::pair{combine(intent, epoch, subject.claims, subject.live),
+                                   : std::pair{combine(intent, epoch, subject, subject.live),
                                                intent == Intent::add ? Shares{} : subject.shares};
   if (has_source && !next.is_live(today_) && !has_share(subject.shares, batch.source.id)) {
     ++tally.expired;  // It takes nothing over.
     return;
   }
-  const bool moves = subject.live && subject.live->epoch != epoch;
+  const bool moves = subject.moves;
   if (intent == Intent::replace && next.by_hand) {
     // The file has no say in it, but can move one that has no national IDs, since the file's may be
     // another's.
@@ -249,7 +253,7 @@ void Editor::list(Intent intent, const Batch& batch, const Case& subject, Tally&
     ++tally.shared;
     keep_line(tally.shared_lines, subject.first_line());
   }
-  if (next == subject.live && subject.rows.size() == 1) {
+  if (next == subject.live && subject.rows.size() == 1 && !moves) {
     ++tally.unchanged;
     const bool restates =
         intent == Intent::add ? fork_ != Fork::none : intent == Intent::import && fork_ == Fork::likely;
@@ -373,6 +377,35 @@ void Editor::set_disputed(Mark mark, bool disputed) {
 
 void Editor::withdraw(Mark mark) {
   if (live_listing(*store_, listings_, mark, today_)) draft_.change.withdrawn.push_back(mark);
+}
+
+void Editor::copy(Mark from, Mark to, std::uint8_t epoch, std::vector<Tag> tags) {
+  auto listing = live_listing(*store_, listings_, from, today_);
+  if (!listing || live_listing(*store_, listings_, to, today_) || hold_on(to)) return;
+  listing->epoch = epoch;
+  listing->disputed = false;  // A dispute names marks, and lapses with them.
+  listing->tags = merge_tags(std::move(tags), {});
+  draft_.change.listed.push_back({to, std::move(*listing), shares_of(from)});
+  has_moves_ = true;
+}
+
+void Editor::retire(Mark from, Mark to, Mark open) {
+  const bool lives_on = live_listing(*store_, listings_, to, today_).has_value();
+  if (const auto row = store_->get(listings_, from)) {
+    if (lives_on || hold_on(to) || !Listing::from_row(*row).is_live(today_)) drop({&from, 1});
+    return;
+  }
+  const auto hold = hold_on(from);
+  if (!hold) return;
+  if (lives_on && std::ranges::count(draft_.change.withdrawn, to) == 0) draft_.change.withdrawn.push_back(to);
+  auto& records = draft_.withdrawals.records;
+  if (!hold_on(open) && std::ranges::count(records, open, &std::pair<Mark, Withdrawal>::first) == 0)
+    records.emplace_back(open, *hold);
+}
+
+void Editor::drop(std::span<const Mark> marks) {
+  std::ranges::copy(marks, std::back_inserter(draft_.change.dropped));
+  has_moves_ = true;
 }
 
 Draft Editor::take() {

@@ -51,6 +51,15 @@ class Editor {
   /// Each passes over a mark that has no live listing.
   void set_disputed(Mark mark, bool disputed);
   void withdraw(Mark mark);
+  // These three move listings to other marks. See conversion.hpp.
+  /// Lists under `to` what is live under `from`, with this epoch and these tags, unless a request has been there first.
+  void copy(Mark from, Mark to, std::uint8_t epoch, std::vector<Tag> tags);
+  /// Drops `from` if its listing lives on under `to`. If it was withdrawn, so is `to`, and the hold passes
+  /// to `open`, which outlasts every list key.
+  void retire(Mark from, Mark to, Mark open);
+  /// Whatever made their listings.
+  void drop(std::span<const Mark> marks);
+
   [[nodiscard]] const Draft& draft() const { return draft_; }
   [[nodiscard]] Leftovers leftovers(const Batch& batch, Tally& tally) {
     return find_leftovers(*store_, listings_, batch, today_, tally);
@@ -68,6 +77,8 @@ class Editor {
     std::vector<Mark> rows;
     std::optional<Listing> live;
     Shares shares;
+    /// `live` is under an alias.
+    bool moves = false;
 
     [[nodiscard]] Mark mark() const { return claims.front().mark; }
     [[nodiscard]] std::uint32_t first_line() const;
@@ -78,7 +89,7 @@ class Editor {
   void look_up(Case& subject);
   void withdraw(std::uint8_t epoch, const Case& subject, Tally& tally);
   void list(Intent intent, const Batch& batch, const Case& subject, Tally& tally);
-  [[nodiscard]] Listing combine(Intent intent, std::uint8_t epoch, std::span<const Claim> claims,
+  [[nodiscard]] Listing combine(Intent intent, std::uint8_t epoch, const Case& subject,
                                 const std::optional<Listing>& old) const;
   /// The listing with the source's share as the claims have it.
   [[nodiscard]] std::pair<Listing, Shares> combine_shares(Intent intent, const Batch& batch,
@@ -86,6 +97,7 @@ class Editor {
   /// Notes that the source's file has an identifier which is held back.
   void join_hold(const ImportSource& source, const Case& subject);
   [[nodiscard]] Shares shares_of(Mark mark) const;
+  [[nodiscard]] std::optional<Withdrawal> hold_on(Mark mark) const;
   [[nodiscard]] bool is_held_back(const Case& subject);
 
   std::unique_ptr<Snapshot> store_;

@@ -10,6 +10,7 @@
 #include "daemon/replica/sharded_filter.hpp"
 #include "daemon/store/store.hpp"
 #include "keys/roster.hpp"
+#include "daemon/replica/mark_cache.hpp"
 
 namespace soden {
 
@@ -23,6 +24,14 @@ struct Found {
   /// merged filter.
   std::uint64_t unlisted = 0;
   std::uint64_t false_positives = 0;
+  /// People, each with a guarded list in which some mark of theirs could not be sought. Ascending.
+  std::vector<std::pair<std::size_t, MemberId>> unasked;
+};
+
+/// The open marks that a guarded list must be asked about.
+struct Want {
+  MemberId lender = 0;
+  std::vector<Mark> marks;
 };
 
 /// The reading side of the replica. Any number of threads may call `find` while one writes, and none waits.
@@ -40,33 +49,55 @@ class Finder {
       std::shared_ptr<const ShardedFilter::Shards> filter;
     };
 
+    /// See `Guarding`.
+    struct GuardedList {
+      MemberId lender = 0;
+      std::vector<ListKeyId> keys;
+      std::vector<std::uint8_t> epochs;
+      bool has_lost_key = false;
+    };
+
     std::shared_ptr<const Roster> roster;
     Markers markers;
-    /// Those in which some lender has listings, newest first.
+    /// The open ones in which some lender has listings, newest first.
     std::vector<std::uint8_t> epochs;
     std::shared_ptr<const ShardedFilter::Shards> merged;
     /// Those that have listings and are not muted.
     std::vector<Lender> lenders;
     bool incomplete = false;
+    /// Those of `lenders` that have guarded listings.
+    std::vector<GuardedList> guarded;
   };
 
   explicit Finder(const Store& store) : store_{store} {}
 
   /// The live listings of each person's identifiers, every one confirmed against its full mark.
   [[nodiscard]] Found find(std::span<const Person> people, Day today) const;
+  /// What `cache` lacks for that, in the people's order and with no repeats.
+  [[nodiscard]] std::vector<Want> wants(std::span<const Person> people) const;
+  /// An identifier's marks in a lender's guarded list, as far as `cache` has them.
+  [[nodiscard]] std::vector<Mark> guarded_marks(MemberId lender, const Identifier& identifier) const;
+  [[nodiscard]] MarkCache& cache() const { return cache_; }
+  /// Whether `wants` may have any. Cheaper than a view.
+  [[nodiscard]] bool has_guarded_lists() const { return has_guarded_lists_; }
   [[nodiscard]] std::shared_ptr<const View> view() const { return std::atomic_load(&view_); }
 
   /// The sums over every `find`.
   [[nodiscard]] std::uint64_t unlisted() const { return unlisted_; }
   [[nodiscard]] std::uint64_t false_positives() const { return false_positives_; }
 
-  void publish(View view) { std::atomic_store(&view_, std::make_shared<const View>(std::move(view))); }
+  void publish(View view) {
+    has_guarded_lists_ = !view.guarded.empty();
+    std::atomic_store(&view_, std::make_shared<const View>(std::move(view)));
+  }
   void interrupt() { ++generation_; }
 
  private:
   const Store& store_;
   std::shared_ptr<const View> view_ = std::make_shared<const View>();
   std::atomic<std::uint64_t> generation_ = 0;
+  std::atomic<bool> has_guarded_lists_ = false;
+  mutable MarkCache cache_;
   /// On a cache line of their own, since every reader writes them.
   alignas(filter::cache_line_bytes) mutable std::atomic<std::uint64_t> unlisted_ = 0;
   mutable std::atomic<std::uint64_t> false_positives_ = 0;

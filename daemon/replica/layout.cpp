@@ -6,6 +6,7 @@
 #include "daemon/replica/replica.capnp.h"
 #include "daemon/replica/withdrawal.hpp"
 #include "keys/capnp.hpp"
+#include "daemon/replica/change.hpp"
 
 namespace soden {
 namespace {
@@ -38,14 +39,29 @@ LocalState read_local_state(schema::LocalState::Reader in) {
                    .must_skip = in.getMustSkip(),
                    .withdrawals_lost = in.getWithdrawalsLost(),
                    .continuity = codec::text(in.getContinuity()),
-                   .notices = codec::read_each(in.getNotices(), max_notices, codec::text)};
+                   .notices = codec::read_each(in.getNotices(), max_notices, codec::text),
+ .asks_forgotten = in.getAsksForgotten()};
   for (const SourceId source : in.getVetted()) local.vetted.insert(source);
   for (const auto one : in.getReplaced()) local.replaced[one.getSource()] = codec::read(one.getUpdate());
   return local;
 }
 
-template <class Change>
-void change_local_state(Store& store, const Change& change) {
+/// A release that knows no guarded lists stores their updates, and passes over what those say of list keys.
+void recover_guarding(Transaction& store, const Member& lender, const Roster& roster, const Keyring& keyring) {
+  if (!roster.guard_epoch()) return;
+  LenderState lender_state = LenderState::load(store, lender.id);
+  store.scan(table::feed(lender.id), 0, last_key, [&](std::uint64_t, ByteView record) {
+    const Update update = read_stored([&] { return Update::verify(record, lender, roster); });
+    if (auto guarding = Change::open(update, roster, keyring).guarding) lender_state.guarding = *guarding;
+    return true;
+  });
+  if (lender_state.guarding.version == 0) return;
+  lender_state.changing_epoch |= lender_state.feed.partial;
+  store.put(table::lender_states, lender.id, lender_state.encode());
+}
+
+template <class Edit>
+void change_local_state(Store& store, const Edit& change) {
   const auto transaction = store.write();
   LocalState local = LocalState::load(*transaction);
   change(local);
@@ -105,6 +121,7 @@ void LocalState::save(Transaction& store) const {
                                   codec::write(one.initUpdate(), entry.second);
                                 });
               out.setContinuity(continuity);
+out.setAsksForgotten(asks_forgotten);
               auto texts = out.initNotices(codec::count(notices));
               for (unsigned index = 0; index < texts.size(); ++index) texts.set(index, notices[index]);
             }));
@@ -138,7 +155,7 @@ void prepare_store(Store& store) {
 }
 
 // Format 1 has only the marks of withdrawals. Each was made no later than the head.
-void upgrade_store(Store& store, MemberId self, Day today) {
+void upgrade_store(Store& store, const Roster& roster, const Keyring& keyring, MemberId self, Day today) {
   if (format_of(store) == store_format) return;
   const auto transaction = store.write();
   const auto lender_state = transaction->get(table::lender_states, self);
@@ -150,6 +167,7 @@ void upgrade_store(Store& store, MemberId self, Day today) {
     return true;
   });
   for (const Mark mark : marks) transaction->put(table::withdrawals, mark, row);
+  for (const auto& [id, member] : roster.members()) recover_guarding(*transaction, member, roster, keyring);
   stamp_format(*transaction);
   transaction->commit();
 }
@@ -165,7 +183,8 @@ void found_store(Store& store, const Roster& roster, WallTime now) {
                           .may_have_forked = false,
                           .last_heard = now},
              .forgetful = false,
-             .must_skip = false}
+             .must_skip = false,
+.asks_forgotten = false}
       .save(*transaction);
   transaction->commit();
 }
@@ -173,7 +192,7 @@ void found_store(Store& store, const Roster& roster, WallTime now) {
 void start_store(Store& store) {
   prepare_store(store);
   change_local_state(store, [](LocalState& local) {
-    local.progress.may_have_forked = local.forgetful = local.must_skip = false;
+    local.progress.may_have_forked = local.forgetful = local.must_skip = local.asks_forgotten = false;
   });
 }
 
@@ -181,7 +200,7 @@ void mark_restored(Store& store) {
   require_store_format(store);
   change_local_state(store, [](LocalState& local) {
     local.suspect_rollback();
-    local.progress.catching_up = local.must_skip = true;
+    local.progress.catching_up = local.must_skip = local.asks_forgotten = true;
   });
 }
 

@@ -44,6 +44,8 @@ constexpr Table shares_of(MemberId lender) { return lender == branch ? Table{17}
 /// Mark to what the latest import found there, and number to a run of the marks where it found nothing.
 inline constexpr Table undo{18};
 inline constexpr Table undo_additions{19};
+/// Open mark to its guarded marks under this lender's list keys.
+inline constexpr Table private_index{25};
 
 // These are for the layers above the replica, which never reads them.
 
@@ -71,6 +73,13 @@ inline constexpr Table growth{22};
 inline constexpr Table arrivals{23};
 /// Mark to the lenders that listed it in a surge which has not been accepted.
 inline constexpr Table unaccepted{24};
+/// Id to a list key that this lender has had, which its audit chain may name marks of.
+inline constexpr Table list_keys{26};
+/// Member to what it has asked of this lender's guarded list.
+inline constexpr Table accounts{27};
+/// Watched mark to its guarded marks in other lenders' lists, and each of those back to the watched mark.
+inline constexpr Table covers{28};
+inline constexpr Table covered{29};
 
 /// The keys of `meta`.
 enum MetaKey : std::uint64_t {
@@ -114,6 +123,8 @@ struct LocalState {
   std::string continuity;
   /// What a disaster cost, for the operator, until dismissed.
   std::vector<std::string> notices;
+  /// Members may have spent quota that this store has no record of.
+  bool asks_forgotten = true;
 
   /// Allows for this being an older copy of the store than the one that last ran.
   void suspect_rollback();
@@ -127,7 +138,7 @@ struct LocalState {
 /// Stamps an empty store with its format. Throws Error `store_format`, and writes nothing, for a newer one.
 void prepare_store(Store& store);
 /// Brings a store of an older format up to this one. `self` is its lender, or 0.
-void upgrade_store(Store& store, MemberId self, Day today);
+void upgrade_store(Store& store, const Roster& roster, const Keyring& keyring, MemberId self, Day today);
 /// The same check for a store that is only read.
 void require_store_format(const Store& store);
 

@@ -42,9 +42,7 @@ void spare(Snapshot& store, Table listings, const Batch& batch, std::vector<Mark
   };
   const auto is_tagged_with = [&](const Entry& entry, const Entry& national_id) {
     const auto& [mark, listing, shares] = entry;
-    const auto& marker = batch.markers().at(listing.epoch);
-    return marker && !listing.tags.empty() &&
-           std::ranges::binary_search(listing.tags, marker->tag(mark, national_id.mark));
+    return listing.has_tag_of(mark, national_id.mark, batch.markers());
   };
 
   std::erase_if(marks, [&](Mark mark) { return std::ranges::binary_search(batch.spared(), mark); });
@@ -82,7 +80,7 @@ Leftovers find_leftovers(Snapshot& store, Table listings, const Batch& batch, Da
     const Listing listing = Listing::from_row(row);
     if (!listing.is_live(today)) return true;
     const bool is_in_batch = beside_listings.has(mark);
-    if (!is_in_batch && listing.by_hand && listing.epoch != batch.epoch()) tally.count_unmoved(listing);
+    if (!is_in_batch && listing.by_hand && listing.epoch < batch.open_epoch() && listing.epoch != batch.epoch()) tally.count_unmoved(listing);
     const Shares shares = source != no_source ? shares_of(mark) : Shares{};
     if (shares.empty() && !listing.by_hand) found.plain_imports_are_over = false;
     if (source != no_source && !has_share(shares, source)) return true;

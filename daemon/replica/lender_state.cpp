@@ -49,6 +49,7 @@ LenderState read_lender_state(schema::LenderState::Reader in) {
       .log = read_log(in.getLog()),
       .log_since_checkpoint = read_log(in.getLogSinceCheckpoint()),
       .changing_epoch = in.getChangingEpoch()};
+  if (in.hasGuarding()) lender_state.guarding = Guarding::decode(codec::view(in.getGuarding()));
   if (in.getCheckpointStart() != 0) {
     lender_state.feed.checkpoint = {in.getCheckpointStart(), in.getCheckpointNextPart(),
                                     in.getCheckpointNextMark()};
@@ -102,7 +103,13 @@ Bytes LenderState::encode() const {
     write_log(out.initLog(), log);
     write_log(out.initLogSinceCheckpoint(), log_since_checkpoint);
     out.setChangingEpoch(changing_epoch);
+    if (guarding.version != 0) out.setGuarding(codec::blob(guarding.encode()));
   });
+}
+
+LenderState LenderState::load(Snapshot& store, MemberId lender) {
+  const auto record = store.get(table::lender_states, lender);
+  return record ? decode(*record) : LenderState{};
 }
 
 LenderState LenderState::decode(ByteView record) {

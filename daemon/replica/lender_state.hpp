@@ -6,6 +6,8 @@
 
 #include "daemon/replica/listing.hpp"
 #include "net/gossip/feed.hpp"
+#include "daemon/replica/guarding.hpp"
+#include "daemon/store/store.hpp"
 
 namespace soden {
 
@@ -21,6 +23,9 @@ struct Contents {
   /// Takes in the contents of other rows.
   Contents& operator+=(const Contents& other);
   [[nodiscard]] std::uint64_t rows() const;
+  [[nodiscard]] std::uint64_t rows_in(std::optional<std::uint8_t> epoch) const {
+    return epoch && *epoch < rows_by_epoch.size() ? rows_by_epoch[*epoch] : 0;
+  }
   bool operator==(const Contents&) const = default;
 };
 
@@ -42,13 +47,16 @@ struct LenderState {
   LogSize log;
   /// What the log will be when the checkpoint under way is whole.
   LogSize log_since_checkpoint;
-  /// The feed is partial and the list had marks of an older epoch, so one part may have dropped an
+  /// The feed is partial and the list had marks of an older epoch or list key, so one part may have dropped an
   /// identifier's old mark while its new one is still to come.
   bool changing_epoch = false;
+  Guarding guarding;
 
   [[nodiscard]] Bytes encode() const;
   /// Throws Error `store_damaged`.
   static LenderState decode(ByteView record);
+  /// Empty for a lender that has written nothing.
+  static LenderState load(Snapshot& store, MemberId lender);
 };
 
 }  // namespace soden

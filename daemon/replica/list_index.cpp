@@ -34,7 +34,7 @@ void ListIndex::show(Finder::View base, std::vector<MemberId> muted) {
   publish_view();
 }
 
-void ListIndex::publish_view(const LenderState* coming) {
+void ListIndex::publish_view(MemberId whose, const LenderState* coming) {
   Finder::View view = base_;
   view.merged = filters_.merged().shards();
   std::bitset<256> epochs;
@@ -47,17 +47,24 @@ void ListIndex::publish_view(const LenderState* coming) {
     if (std::ranges::count(muted_, lender) > 0) continue;
     view.lenders.push_back({lender, filter.shards()});
     include(state(lender));
+    const auto guard_epoch = view.roster->guard_epoch();
+    const LenderState& next = lender == whose ? *coming : state(lender);
+    if (state(lender).contents.rows_in(guard_epoch) + next.contents.rows_in(guard_epoch) == 0) continue;
+    Guarding both = next.guarding;
+    both.include(state(lender).guarding);
+    view.guarded.push_back({lender, both.key_ids(), both.epochs, both.keys.empty() || both.has_lost_key()});
   }
   for (std::size_t epoch = view.markers.size(); epoch-- > 0;) {
-    if (epochs[epoch]) view.epochs.push_back(static_cast<std::uint8_t>(epoch));
+    if (epochs[epoch] && epoch != view.roster->guard_epoch()) view.epochs.push_back(static_cast<std::uint8_t>(epoch));
   }
   finder.publish(std::move(view));
 }
 
 void ListIndex::commit(Transaction& transaction, MemberId lender, LenderState next, const Effects& effects) {
   const LenderState& before = state(lender);
-  const bool reshapes = epochs_of(next) != epochs_of(before) || next.changing_epoch != before.changing_epoch;
-  if (filters_.count_in(lender, effects.added) || reshapes) publish_view(&next);
+  const bool reshapes = epochs_of(next) != epochs_of(before) || next.changing_epoch != before.changing_epoch ||
+ !next.guarding.marks_like(before.guarding);
+  if (filters_.count_in(lender, effects.added) || reshapes) publish_view(lender, &next);
   if (!effects.removed.empty()) finder.interrupt();
   try {
     transaction.commit();
@@ -89,8 +96,12 @@ const LenderState& ListIndex::state(MemberId lender) const {
   return found == states_.end() ? empty : found->second;
 }
 
-bool ListIndex::has_older_epochs(MemberId lender) const {
-  return epochs_of(state(lender)).reset(base_.markers.size() - 1).any();
+bool ListIndex::has_older_marks(MemberId lender) const {
+  const LenderState& lender_state = state(lender);
+  const Guarding& guarding = lender_state.guarding;
+  const auto newest = guarding.guards() ? base_.roster->guard_epoch() : base_.roster->open_marking().epoch;
+  return lender_state.contents.rows_in(newest) < lender_state.contents.rows() || guarding.keys.size() > 1 ||
+         guarding.epochs.size() > 1;
 }
 
 std::string ListIndex::content_hash() const {

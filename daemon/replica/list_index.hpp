@@ -29,8 +29,8 @@ class ListIndex {
   bool maintain();
 
   [[nodiscard]] const LenderState& state(MemberId lender) const;
-  /// Whether the lender has listings of any epoch but the roster's newest.
-  [[nodiscard]] bool has_older_epochs(MemberId lender) const;
+  /// Whether some of the lender's listings may be under other marks than a new one would get.
+  [[nodiscard]] bool has_older_marks(MemberId lender) const;
   /// Covers every stored row, so equal hashes mean equal lists.
   [[nodiscard]] std::string content_hash() const;
   [[nodiscard]] const Filters& filters() const { return filters_; }
@@ -38,8 +38,8 @@ class ListIndex {
   Finder finder;
 
  private:
-  /// `coming` is a state about to be committed, for which the view must be ready too.
-  void publish_view(const LenderState* coming = nullptr);
+  /// `coming` is a state of `whose` that is about to be committed, for which the view must be ready too.
+  void publish_view(MemberId whose = 0, const LenderState* coming = nullptr);
 
   const Store& store_;
   std::map<MemberId, LenderState> states_;

@@ -3,6 +3,7 @@
 #include <boost/endian/conversion.hpp>
 
 #include "daemon/replica/layout.hpp"
+#include "keys/list_key.hpp"
 
 namespace soden {
 namespace {
@@ -13,6 +14,12 @@ constexpr std::uint8_t by_hand_bit = 0x40;
 constexpr std::uint8_t category_bits = 0x3f;
 
 }  // namespace
+
+bool Listing::has_tag_of(Mark mark, Mark national_id, std::span<const std::shared_ptr<const Marker>> markers) const {
+  if (tags.empty()) return false;
+  const bool is_open = epoch < markers.size() && markers[epoch];
+  return std::ranges::binary_search(tags, is_open ? markers[epoch]->tag(mark, national_id) : guarded_tag(national_id));
+}
 
 void Listing::to_row(Bytes& row) const {
   row.resize(fixed_row_bytes + sizeof(Tag) * tags.size());

@@ -6,6 +6,7 @@
 
 #include "daemon/identifiers/identifier.hpp"
 #include "keys/time.hpp"
+#include "keys/marker.hpp"
 
 namespace soden {
 
@@ -29,6 +30,8 @@ struct Match {
   /// The lender listed it with too many national IDs to record, so it may have with one that was asked about
   /// though `same_person` is false.
   bool shared = false;
+  /// The mark that it is listed under.
+  Mark mark = 0;
 };
 
 /// One person's matches, by lender and then in the order of the person's identifiers.

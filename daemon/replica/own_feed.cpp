@@ -47,6 +47,7 @@ void OwnFeed::merge_branch() {
     undo::forget(transaction);
     return effects;
   });
+  ++merges_;
   drop_branch();
 }
 

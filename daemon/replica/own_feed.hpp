@@ -24,11 +24,14 @@ class OwnFeed final : public BranchLedger {
   /// The rows stay until the next branch begins or `tidy` finds them, so this cannot fail.
   void drop_branch() override { branch_ = {}; }
   void merge_branch() override;
+  /// How many branches it has merged since the node started.
+  [[nodiscard]] std::uint64_t merges() const { return merges_; }
 
  private:
   Replica& replica_;
   const Identity& identity_;
   Branch branch_;
+  std::uint64_t merges_ = 0;
 };
 
 }  // namespace soden

@@ -79,7 +79,7 @@ void Publisher::publish(const Draft& draft) {
   const std::optional<ImportSource>& ends_replace = draft.ends_replace;
   // A replacing import needs a place in the history even if it changed nothing here.
   const bool marks_replace = ends_replace.has_value() && replica_.progress().may_have_forked;
-  if (change.size() > 0 || !withdrawals.empty() || marks_replace) {
+  if (change.size() > 0 || change.guarding || !withdrawals.empty() || marks_replace) {
     if (owes_checkpoint() || must_skip()) begin_checkpoint();
     std::size_t done = 0;
     do {
@@ -190,6 +190,7 @@ Withdrawals Publisher::withdrawals_from(Mark first, std::optional<Mark>& first_l
 
 void Publisher::write_part(UpdateHeader header, Mark first) {
   Change change{.states_withdrawals = !replica_.local().withdrawals_lost};
+  if (header.part == 1 && own().guarding.version != 0) change.guarding = own().guarding;
   std::optional<Mark> first_left_out;
   {
     const auto store = replica_.store().read();

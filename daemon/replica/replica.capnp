@@ -31,6 +31,23 @@ struct Change {
   # Which of its lender's saved sources list each mark. Both are empty if none does.
   shareRows @14 :List(Data);  # The different rows that they have in the store.
   shareChoices @15 :Data;  # For each listed mark, its place among those.
+
+  guarding @16 :Data;  # A Guarding, in an update that changes it and in a checkpoint's first part.
+}
+
+struct Guarding {
+  version @0 :UInt64;
+  mode @1 :UInt8;  # 1 for open, 2 for guarded, and 0 if the lender has never chosen.
+  moving @2 :Bool;
+  keys @3 :List(Key);
+  epochs @4 :Data;
+  sealedQuotas @5 :Data;
+
+  struct Key {
+    publicKey @0 :Data;
+    generation @1 :UInt64;
+    sealedSeed @2 :Data;  # Empty if it is lost.
+  }
 }
 
 # What an import found under one mark, and what it left. An empty field is nothing.
@@ -82,6 +99,7 @@ struct LenderState {
   logSinceCheckpoint @12 :LogSize;
   changingEpoch @13 :Bool;
   skipped @14 :List(Range);
+  guarding @15 :Data;
 }
 
 struct LocalState {
@@ -98,6 +116,7 @@ struct LocalState {
   continuity @10 :Text;
   notices @11 :List(Text);
   vetted @12 :List(UInt32);
+  asksForgotten @13 :Bool;
 
   struct Replacement {
     source @0 :UInt32;

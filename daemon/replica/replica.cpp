@@ -37,7 +37,7 @@ Replica::Replica(Store& store, const Identity& identity, const TimeSource& time,
   prepare_store(store_);
   roster_ = std::make_shared<const Roster>(load_roster(store_));
   open_keys();
-  upgrade_store(store_, self(), today());
+  upgrade_store(store_, *roster_, keyring_, self(), today());
   local_ = LocalState::load(*store_.read());
   if (local_.continuity != options_.continuity) {
     if (!local_.continuity.empty()) local_.suspect_rollback();
@@ -57,10 +57,11 @@ void Replica::open_keys() {
   has_granted_key_ = learn_keys(keyring_, *store_.read(), *roster_, identity_);
   markers_.clear();
   for (const Marking& marking : roster_->markings()) {
+    if (marking.epoch > roster_->open_marking().epoch) break;
     const SecretKey* key = keyring_.mark_key(marking.epoch);
     // Identifiers reach the replica in this release's forms, as read in the newest epoch's region.
     const bool computable = key != nullptr && marking.canonical_version == canonical_version &&
-                            marking.region == roster_->markings().back().region;
+                            marking.region == roster_->open_marking().region;
     markers_.push_back(computable ? make_marker(marking, *key) : nullptr);
   }
 }
@@ -72,8 +73,10 @@ void Replica::publish_view() {
 }
 
 void Replica::commit(Transaction& transaction, MemberId lender, LenderState next, const Effects& effects) {
-  next.changing_epoch = next.feed.partial && lender != self() &&
-                        (lender_state(lender).changing_epoch || index_.has_older_epochs(lender));
+  const LenderState& before = lender_state(lender);
+  next.changing_epoch =
+      next.feed.partial && lender != self() &&
+      (before.changing_epoch || index_.has_older_marks(lender) || !before.guarding.marks_like(next.guarding));
   transaction.put(table::lender_states, lender, next.encode());
   if (committer.observer != nullptr) committer.observer->on_change(transaction, lender, effects);
   index_.commit(transaction, lender, std::move(next), effects);

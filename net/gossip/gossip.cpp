@@ -85,6 +85,8 @@ void Gossip::dispatch(Link& link, const Message& message) {
           board_.receive_request(link.id, body.stamps);
         } else if constexpr (std::is_same_v<T, Notes>) {
           on_notes(link.id, body);
+        } else if constexpr (std::is_same_v<T, Direct>) {
+          on_direct(link, body.content);
         }
       },
       message);
@@ -200,7 +202,10 @@ void Gossip::tick() {
 void Gossip::do_rounds() {
   next_round_ = context_.now() + round_interval;
   links_.tick();
-  dialer_.tick(presence_.forked_members());
+  std::vector<MemberId> errands = presence_.forked_members();
+  std::ranges::copy_if(partners_, std::back_inserter(errands),
+                       [&](MemberId member) { return context_.roster().find(member) != nullptr; });
+  dialer_.tick(errands);
   if (context_.self == 0) return;
   const bool cloned = presence_.is_cloned(context_.self);
   feeds_.allow_repair(!cloned);

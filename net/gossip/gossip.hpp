@@ -47,6 +47,15 @@ class Gossip final : public WireEvents, private Links::Observer {
   /// be stored.
   void post(Bytes content) { board_.publish(Topic::post, std::move(content)); }
 
+  /// Keeps a link to each of these members, wherever it is on the ring. With `to_all`, no member is turned
+  /// away as one too many.
+  void keep_linked(std::vector<MemberId> members, bool to_all) {
+    partners_ = std::move(members);
+    links_.admits_all = to_all;
+  }
+  /// Takes the content of each `message::Direct`. It throws Malformed to close the link.
+  std::function<void(const Link&, ByteView)> on_direct = [](const Link&, ByteView) {};
+
   /// See `CatchUp`. Throws Error if what it finds cannot be stored.
   void update_progress();
   /// Goes on as a new incarnation that has heard from nobody, for a machine that may have been rolled back.
@@ -90,6 +99,7 @@ class Gossip final : public WireEvents, private Links::Observer {
   Presence presence_{context_, board_};
   CatchUp catch_up_{context_, feeds_, presence_};
   Council council_{context_, board_, feeds_, presence_};
+  std::vector<MemberId> partners_;
   Duration next_round_{};
   Duration next_summary_{};
 };

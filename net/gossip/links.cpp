@@ -195,7 +195,7 @@ void Links::review(Link& link) {
   }
   if (link.is_ready() || link.roster_size != roster.size() || context_.self == 0) return;
   if (!displace_twins(link, history->member)) return close(link.id);
-  if (!link.dialled && ready_count() >= limit_) return refuse(link, Refusal::busy);
+  if (!link.dialled && !admits_all && ready_count() >= limit_) return refuse(link, Refusal::busy);
   link.member = history->member;
   refusals_.erase(link.key);
   context_.wire.trust(link.id);
@@ -278,6 +278,14 @@ std::size_t Links::ready_count() const {
 
 bool Links::reaches(MemberId member) const {
   return std::ranges::any_of(links_, [&](const auto& entry) { return entry.second.member == member; });
+}
+
+const Link* Links::link_to(MemberId member) const {
+  const Link* best = nullptr;
+  for (const auto& [id, link] : links_) {
+    if (link.member == member && (best == nullptr || link.heard_at >= best->heard_at)) best = &link;
+  }
+  return best;
 }
 
 bool Links::time_agrees() const {

@@ -72,10 +72,14 @@ class Links {
   void tick();
   /// Incoming links are refused as busy beyond this many ready ones.
   void set_limit(std::size_t links) { limit_ = links; }
+  /// Lifts that limit.
+  bool admits_all = false;
 
   [[nodiscard]] const std::map<LinkId, Link>& all() const { return links_; }
   [[nodiscard]] std::size_t ready_count() const;
   [[nodiscard]] bool reaches(MemberId member) const;
+  /// Its ready link that was heard from last, or null.
+  [[nodiscard]] const Link* link_to(MemberId member) const;
   /// Whether most linked members, or a lone member's own clock, bear out this node's time.
   [[nodiscard]] bool time_agrees() const;
   /// A peer has refused this node's retired key, so the others need no proof from it.

@@ -23,6 +23,7 @@ struct Message {
     noteOffer @11 :List(NoteStamp);
     noteRequest @12 :List(NoteStamp);
     notes @13 :List(Data);
+    direct @14 :Data;  # A Word of daemon/guard/asks.capnp.
   }
 }
 

@@ -117,6 +117,8 @@ void put(Out out, const message::Notes& notes) {
   codec::write_blobs(out.initNotes(codec::count(notes.notes)), notes.notes);
 }
 
+void put(Out out, const message::Direct& direct) { out.setDirect(codec::blob(direct.content)); }
+
 void put(Out, message::Unknown) { throw std::logic_error{"an unknown message cannot be sent"}; }
 
 Message read_message(schema::Message::Reader in) {
@@ -171,6 +173,8 @@ Message read_message(schema::Message::Reader in) {
       return message::NoteRequest{read_stamps(in.getNoteRequest())};
     case schema::Message::NOTES:
       return message::Notes{codec::read_each(in.getNotes(), max_stamps, codec::bytes)};
+    case schema::Message::DIRECT:
+      return message::Direct{codec::bytes(in.getDirect())};
   }
   return message::Unknown{};
 }

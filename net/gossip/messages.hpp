@@ -112,6 +112,11 @@ struct Notes {
   std::vector<Bytes> notes;
 };
 
+/// For the peer alone, and never relayed. Its content means nothing to this protocol.
+struct Direct {
+  Bytes content;
+};
+
 /// A kind of message from a later release.
 struct Unknown {};
 
@@ -120,7 +125,7 @@ struct Unknown {};
 using Message = std::variant<message::Hello, message::Refusal, message::Versions, message::MoreVersions,
                              message::Ping, message::Summary, message::Announce, message::Push,
                              message::TreePlace, message::Fetch, message::Updates, message::NoteOffer,
-                             message::NoteRequest, message::Notes, message::Unknown>;
+                             message::NoteRequest, message::Notes, message::Direct, message::Unknown>;
 
 inline constexpr std::size_t max_updates_per_reply = 1024;
 
