@@ -76,7 +76,8 @@ const Marking& Roster::open_marking() const {
 
 Motion Roster::motion_for_epoch(std::uint16_t scheme, std::uint32_t canonical_version) const {
   return {.kind = Motion::Kind::rotate_mark_key,
-          .marking = {static_cast<std::uint8_t>(markings_.size()), scheme, open_marking().region, canonical_version}};
+          .marking = {static_cast<std::uint8_t>(markings_.size()), scheme, open_marking().region,
+                      canonical_version}};
 }
 
 std::optional<std::string> Roster::objection_to(const Motion& motion) const {

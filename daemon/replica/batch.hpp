@@ -1,17 +1,17 @@
 #pragma once
 
-#include <functional>
 #include <array>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "daemon/identifiers/identifier.hpp"
+#include "daemon/replica/private_index.hpp"
 #include "daemon/replica/shares.hpp"
 #include "keys/marker.hpp"
 #include "keys/time.hpp"
-#include "daemon/replica/private_index.hpp"
 
 namespace soden {
 

@@ -21,7 +21,9 @@ std::vector<OpenMark> Batch::open_marks(const ListKeys& keys) const {
     }
   }
   const std::ptrdiff_t claimed = std::ssize(open);
-  const auto is_used = [&](const OpenMark& one) { return std::ranges::binary_search(keys.epochs, one.epoch); };
+  const auto is_used = [&](const OpenMark& one) {
+    return std::ranges::binary_search(keys.epochs, one.epoch);
+  };
   for (const Alias& alias : aliases_) {
     if (const OpenMark older{alias.older, alias.epoch}; is_used(older)) open.push_back(older);
   }
@@ -36,8 +38,8 @@ void Batch::guard(const OwnMarks& marks, const std::function<bool(Mark)>& is_in_
   if (!may_be_guarded_ && size_ + spared_.size() > 0) throw list_key_changed_error();
   guard_epoch_ = marks.keys().guard_epoch;
   boost::sort::spreadsort::integer_sort(
-      partners_.begin(), partners_.end(), [](const Partner& one, unsigned shift) { return one.mark >> shift; },
-      std::less{});
+      partners_.begin(), partners_.end(),
+      [](const Partner& one, unsigned shift) { return one.mark >> shift; }, std::less{});
 
   std::vector<Alias> aliases;
   const auto add_aliases = [&](Mark target, Mark open) {
@@ -64,13 +66,15 @@ void Batch::guard(const OwnMarks& marks, const std::function<bool(Mark)>& is_in_
         while (partner->mark < open) ++partner;
         const Partner sought{open, claim.tag};
         claim.tag = guarded_tag(target_of(
-            (partner->tag == claim.tag ? partner : std::lower_bound(partner, partners_.end(), sought))->national_id));
+            (partner->tag == claim.tag ? partner : std::lower_bound(partner, partners_.end(), sought))
+                ->national_id));
       }
       append(claim);
     }
   }
   for (const OpenMark& open : std::exchange(spared_open_, {})) {
-    if (const auto place = marks.find(open.mark)) std::ranges::copy(marks.guarded(*place), std::back_inserter(spared_));
+    if (const auto place = marks.find(open.mark))
+      std::ranges::copy(marks.guarded(*place), std::back_inserter(spared_));
   }
   partners_ = std::vector<Partner>{};
   aliases_ = std::move(aliases);

@@ -88,8 +88,7 @@ struct Arbiter {
 
   const State& settle(const State& ours, const State& theirs) {
     for (const auto& [one, other] : {std::pair{&ours, &theirs}, std::pair{&theirs, &ours}}) {
-      if (one->is_news_to(*other) &&
-          one->withdrawal->epoch < newest_open_epoch(other->side.lender_state))
+      if (one->is_news_to(*other) && one->withdrawal->epoch < newest_open_epoch(other->side.lender_state))
         ++outrun;
     }
     if (ours.withdrawal && theirs.withdrawal) return between_withdrawals(ours, theirs);

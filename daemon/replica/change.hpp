@@ -2,10 +2,10 @@
 
 #include <vector>
 
+#include "daemon/replica/guarding.hpp"
 #include "daemon/replica/shares.hpp"
 #include "keys/keyring.hpp"
 #include "keys/update.hpp"
-#include "daemon/replica/guarding.hpp"
 
 namespace soden {
 

@@ -89,12 +89,14 @@ void Conversion::pair(std::size_t first, std::size_t count) {
 void Conversion::copy(Editor& editor, std::size_t first, std::size_t count) const {
   for (const Move& move : some_of(copies_, first, count)) {
     const auto tags = some_of(tags_, move.first_tag, move.tags);
-    editor.copy(move.from, move.to, marks_.keys().guard_epoch.value_or(marks_.open()[move.place].epoch), {tags.begin(), tags.end()});
+    editor.copy(move.from, move.to, marks_.keys().guard_epoch.value_or(marks_.open()[move.place].epoch),
+                {tags.begin(), tags.end()});
   }
 }
 
 void Conversion::drop(Editor& editor, std::size_t first, std::size_t count) const {
-  for (const Move& move : some_of(drops_, first, count)) editor.retire(move.from, move.to, marks_.open()[move.place].mark);
+  for (const Move& move : some_of(drops_, first, count))
+    editor.retire(move.from, move.to, marks_.open()[move.place].mark);
 }
 
 }  // namespace soden

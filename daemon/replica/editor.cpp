@@ -76,7 +76,8 @@ void Editor::edit(Intent intent, const Batch& batch, std::span<const Claim> clai
       std::ranges::sort(lines);
       tally.repeats += std::unique(lines.begin(), lines.end()) - lines.begin() - 1;
     }
-    intent == Intent::remove ? withdraw(batch.open_epoch(), subject, tally) : list(intent, batch, subject, tally);
+    intent == Intent::remove ? withdraw(batch.open_epoch(), subject, tally)
+                             : list(intent, batch, subject, tally);
   });
 }
 
@@ -110,8 +111,11 @@ void Editor::look_up(Case& subject) {
     Listing listing = Listing::from_row(*row);
     // A fork across a move can leave an identifier under two marks.
     const bool moves = mark != subject.mark();
-    const auto rank = [](const Listing& one, bool is_alias) { return std::tuple{one.by_hand, !is_alias, one.epoch}; };
-    if (listing.is_live(today_) && (!subject.live || rank(listing, moves) > rank(*subject.live, subject.moves))) {
+    const auto rank = [](const Listing& one, bool is_alias) {
+      return std::tuple{one.by_hand, !is_alias, one.epoch};
+    };
+    if (listing.is_live(today_) &&
+        (!subject.live || rank(listing, moves) > rank(*subject.live, subject.moves))) {
       subject.moves = moves;
       subject.live = std::move(listing);
       subject.shares = shares_of(mark);
@@ -155,7 +159,8 @@ bool Editor::is_held_back(const Case& subject) {
 
 // Each claim stands for the listing that it would make alone. Of those, the gravest category, the earliest
 // day listed and the latest expiry are kept.
-Listing Editor::combine(Intent intent, std::uint8_t epoch, const Case& subject, const std::optional<Listing>& old) const {
+Listing Editor::combine(Intent intent, std::uint8_t epoch, const Case& subject,
+                        const std::optional<Listing>& old) const {
   Listing next{.epoch = epoch,
                .disputed = old && old->disputed && !subject.moves,
                .by_hand = intent == Intent::add || (old && old->by_hand),

@@ -52,7 +52,8 @@ class Editor {
   void set_disputed(Mark mark, bool disputed);
   void withdraw(Mark mark);
   // These three move listings to other marks. See conversion.hpp.
-  /// Lists under `to` what is live under `from`, with this epoch and these tags, unless a request has been there first.
+  /// Lists under `to` what is live under `from`, with this epoch and these tags, unless a request has been
+  /// there first.
   void copy(Mark from, Mark to, std::uint8_t epoch, std::vector<Tag> tags);
   /// Drops `from` if its listing lives on under `to`. If it was withdrawn, so is `to`, and the hold passes
   /// to `open`, which outlasts every list key.

@@ -1,7 +1,7 @@
 #include "daemon/replica/finder.hpp"
 
-#include <unordered_set>
 #include <algorithm>
+#include <unordered_set>
 
 #include "daemon/replica/layout.hpp"
 #include "daemon/replica/listing.hpp"
@@ -23,7 +23,8 @@ std::vector<MarkInput> inputs_of(std::span<const Person> people) {
 }
 
 /// Empty if this node cannot compute the epoch's marks.
-std::vector<Mark> open_marks(const Finder::View& view, std::uint8_t epoch, std::span<const MarkInput> inputs) {
+std::vector<Mark> open_marks(const Finder::View& view, std::uint8_t epoch,
+                             std::span<const MarkInput> inputs) {
   if (epoch >= view.markers.size() || !view.markers[epoch]) return {};
   std::vector<Mark> marks(inputs.size());
   view.markers[epoch]->mark(inputs, marks);
@@ -35,7 +36,8 @@ class Search {
  public:
   /// With a snapshot, it reads every table in every epoch. Without, it opens one when the filters call for
   /// it.
-  Search(const Store& store, std::unique_ptr<Snapshot> snapshot, const Finder::View& view, MarkCache& cache, Day today)
+  Search(const Store& store, std::unique_ptr<Snapshot> snapshot, const Finder::View& view, MarkCache& cache,
+         Day today)
       : store_{store},
         trust_filters_{!snapshot},
         snapshot_{std::move(snapshot)},
@@ -212,7 +214,8 @@ std::vector<Want> Finder::wants(std::span<const Person> people) const {
     for (const std::uint8_t epoch : list.epochs) {
       for (const Mark open : open_marks(*current, epoch, inputs)) {
         const auto is_cached = [&](ListKeyId key) { return cache_.find(key, open).has_value(); };
-        if (!std::ranges::all_of(list.keys, is_cached) && seen.insert(open).second) want.marks.push_back(open);
+        if (!std::ranges::all_of(list.keys, is_cached) && seen.insert(open).second)
+          want.marks.push_back(open);
       }
     }
     if (!want.marks.empty()) all.push_back(std::move(want));

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "daemon/replica/batch.hpp"
+#include "daemon/replica/mark_cache.hpp"
 #include "daemon/replica/match.hpp"
 #include "daemon/replica/sharded_filter.hpp"
 #include "daemon/store/store.hpp"
 #include "keys/roster.hpp"
-#include "daemon/replica/mark_cache.hpp"
 
 namespace soden {
 

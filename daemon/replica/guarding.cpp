@@ -51,8 +51,11 @@ Guarding Guarding::decode(ByteView bytes) {
       return Key{codec::fixed<voprf::Element>(one.getPublicKey()), one.getGeneration(),
                  codec::bytes(one.getSealedSeed())};
     };
-    Guarding guarding{in.getVersion(), Mode{in.getMode()}, in.getMoving(),
-                      codec::read_each(in.getKeys(), max_keys, read_key), codec::bytes(in.getEpochs()),
+    Guarding guarding{in.getVersion(),
+                      Mode{in.getMode()},
+                      in.getMoving(),
+                      codec::read_each(in.getKeys(), max_keys, read_key),
+                      codec::bytes(in.getEpochs()),
                       codec::bytes(in.getSealedQuotas())};
     const auto& all = guarding.epochs;
     codec::require(guarding.mode <= Mode::guarded && all.empty() == guarding.keys.empty() &&

@@ -2,11 +2,11 @@
 
 #include <boost/endian/conversion.hpp>
 
+#include "daemon/replica/change.hpp"
 #include "daemon/replica/lender_state.hpp"
 #include "daemon/replica/replica.capnp.h"
 #include "daemon/replica/withdrawal.hpp"
 #include "keys/capnp.hpp"
-#include "daemon/replica/change.hpp"
 
 namespace soden {
 namespace {
@@ -40,14 +40,15 @@ LocalState read_local_state(schema::LocalState::Reader in) {
                    .withdrawals_lost = in.getWithdrawalsLost(),
                    .continuity = codec::text(in.getContinuity()),
                    .notices = codec::read_each(in.getNotices(), max_notices, codec::text),
- .asks_forgotten = in.getAsksForgotten()};
+                   .asks_forgotten = in.getAsksForgotten()};
   for (const SourceId source : in.getVetted()) local.vetted.insert(source);
   for (const auto one : in.getReplaced()) local.replaced[one.getSource()] = codec::read(one.getUpdate());
   return local;
 }
 
 /// A release that knows no guarded lists stores their updates, and passes over what those say of list keys.
-void recover_guarding(Transaction& store, const Member& lender, const Roster& roster, const Keyring& keyring) {
+void recover_guarding(Transaction& store, const Member& lender, const Roster& roster,
+                      const Keyring& keyring) {
   if (!roster.guard_epoch()) return;
   LenderState lender_state = LenderState::load(store, lender.id);
   store.scan(table::feed(lender.id), 0, last_key, [&](std::uint64_t, ByteView record) {
@@ -121,7 +122,7 @@ void LocalState::save(Transaction& store) const {
                                   codec::write(one.initUpdate(), entry.second);
                                 });
               out.setContinuity(continuity);
-out.setAsksForgotten(asks_forgotten);
+              out.setAsksForgotten(asks_forgotten);
               auto texts = out.initNotices(codec::count(notices));
               for (unsigned index = 0; index < texts.size(); ++index) texts.set(index, notices[index]);
             }));
@@ -184,7 +185,7 @@ void found_store(Store& store, const Roster& roster, WallTime now) {
                           .last_heard = now},
              .forgetful = false,
              .must_skip = false,
-.asks_forgotten = false}
+             .asks_forgotten = false}
       .save(*transaction);
   transaction->commit();
 }

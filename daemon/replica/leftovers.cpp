@@ -80,7 +80,9 @@ Leftovers find_leftovers(Snapshot& store, Table listings, const Batch& batch, Da
     const Listing listing = Listing::from_row(row);
     if (!listing.is_live(today)) return true;
     const bool is_in_batch = beside_listings.has(mark);
-    if (!is_in_batch && listing.by_hand && listing.epoch < batch.open_epoch() && listing.epoch != batch.epoch()) tally.count_unmoved(listing);
+    if (!is_in_batch && listing.by_hand && listing.epoch < batch.open_epoch() &&
+        listing.epoch != batch.epoch())
+      tally.count_unmoved(listing);
     const Shares shares = source != no_source ? shares_of(mark) : Shares{};
     if (shares.empty() && !listing.by_hand) found.plain_imports_are_over = false;
     if (source != no_source && !has_share(shares, source)) return true;

@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "daemon/replica/listing.hpp"
-#include "net/gossip/feed.hpp"
 #include "daemon/replica/guarding.hpp"
+#include "daemon/replica/listing.hpp"
 #include "daemon/store/store.hpp"
+#include "net/gossip/feed.hpp"
 
 namespace soden {
 
@@ -47,8 +47,8 @@ struct LenderState {
   LogSize log;
   /// What the log will be when the checkpoint under way is whole.
   LogSize log_since_checkpoint;
-  /// The feed is partial and the list had marks of an older epoch or list key, so one part may have dropped an
-  /// identifier's old mark while its new one is still to come.
+  /// The feed is partial and the list had marks of an older epoch or list key, so one part may have dropped
+  /// an identifier's old mark while its new one is still to come.
   bool changing_epoch = false;
   Guarding guarding;
 

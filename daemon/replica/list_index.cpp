@@ -55,15 +55,17 @@ void ListIndex::publish_view(MemberId whose, const LenderState* coming) {
     view.guarded.push_back({lender, both.key_ids(), both.epochs, both.keys.empty() || both.has_lost_key()});
   }
   for (std::size_t epoch = view.markers.size(); epoch-- > 0;) {
-    if (epochs[epoch] && epoch != view.roster->guard_epoch()) view.epochs.push_back(static_cast<std::uint8_t>(epoch));
+    if (epochs[epoch] && epoch != view.roster->guard_epoch())
+      view.epochs.push_back(static_cast<std::uint8_t>(epoch));
   }
   finder.publish(std::move(view));
 }
 
 void ListIndex::commit(Transaction& transaction, MemberId lender, LenderState next, const Effects& effects) {
   const LenderState& before = state(lender);
-  const bool reshapes = epochs_of(next) != epochs_of(before) || next.changing_epoch != before.changing_epoch ||
- !next.guarding.marks_like(before.guarding);
+  const bool reshapes = epochs_of(next) != epochs_of(before) ||
+                        next.changing_epoch != before.changing_epoch ||
+                        !next.guarding.marks_like(before.guarding);
   if (filters_.count_in(lender, effects.added) || reshapes) publish_view(lender, &next);
   if (!effects.removed.empty()) finder.interrupt();
   try {

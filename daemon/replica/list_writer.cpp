@@ -42,7 +42,8 @@ void ListWriter::apply(const Update& update, const Change& change, Day today) {
   if (update.header().part != 0) {
     erase_unless_listed(lender_state_.feed.first_restated(update), update.header().through, change.listed);
   }
-  if (change.guarding || update.header().part == 1) lender_state_.guarding = change.guarding.value_or(Guarding{});
+  if (change.guarding || update.header().part == 1)
+    lender_state_.guarding = change.guarding.value_or(Guarding{});
   Bytes row;
   for (const Entry& entry : change.listed) {
     entry.listing.to_row(row);

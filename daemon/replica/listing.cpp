@@ -15,10 +15,12 @@ constexpr std::uint8_t category_bits = 0x3f;
 
 }  // namespace
 
-bool Listing::has_tag_of(Mark mark, Mark national_id, std::span<const std::shared_ptr<const Marker>> markers) const {
+bool Listing::has_tag_of(Mark mark, Mark national_id,
+                         std::span<const std::shared_ptr<const Marker>> markers) const {
   if (tags.empty()) return false;
   const bool is_open = epoch < markers.size() && markers[epoch];
-  return std::ranges::binary_search(tags, is_open ? markers[epoch]->tag(mark, national_id) : guarded_tag(national_id));
+  return std::ranges::binary_search(
+      tags, is_open ? markers[epoch]->tag(mark, national_id) : guarded_tag(national_id));
 }
 
 void Listing::to_row(Bytes& row) const {

@@ -37,7 +37,8 @@ struct Listing {
   [[nodiscard]] bool is_shared() const { return std::ranges::equal(tags, tags_of_many); }
   /// Whether it was listed, under `mark`, with the national ID that has that mark in the same marking.
   /// `markers` are by epoch, and one that they lack is taken for the guard epoch.
-  [[nodiscard]] bool has_tag_of(Mark mark, Mark national_id, std::span<const std::shared_ptr<const Marker>> markers) const;
+  [[nodiscard]] bool has_tag_of(Mark mark, Mark national_id,
+                                std::span<const std::shared_ptr<const Marker>> markers) const;
   bool operator==(const Listing&) const = default;
 
   /// Replaces `row` with the listing as a table stores it: flags and category, epoch, two little-endian

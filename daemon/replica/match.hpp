@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "daemon/identifiers/identifier.hpp"
-#include "keys/time.hpp"
 #include "keys/marker.hpp"
+#include "keys/time.hpp"
 
 namespace soden {
 

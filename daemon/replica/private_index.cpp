@@ -16,12 +16,14 @@ constexpr std::size_t entry_mark_bytes = sizeof(ListKeyId) + sizeof(Mark);
 }  // namespace
 
 void IndexEntry::read(ByteView row) {
-  if (row.size() % entry_mark_bytes != entry_head_bytes) throw_damaged("an entry of the private index has the wrong length");
+  if (row.size() % entry_mark_bytes != entry_head_bytes)
+    throw_damaged("an entry of the private index has the wrong length");
   written = day_numbered(boost::endian::load_little_u16(row.data()));
   epoch = row[2];
   marks.clear();
   for (std::size_t at = entry_head_bytes; at < row.size(); at += entry_mark_bytes)
-    marks.emplace_back(boost::endian::load_little_u64(&row[at]), boost::endian::load_little_u64(&row[at + sizeof(ListKeyId)]));
+    marks.emplace_back(boost::endian::load_little_u64(&row[at]),
+                       boost::endian::load_little_u64(&row[at + sizeof(ListKeyId)]));
 }
 
 Bytes IndexEntry::to_row() const {
@@ -51,7 +53,8 @@ OwnMarks::OwnMarks(ListKeys keys, std::vector<OpenMark> open, Snapshot& store)
       const auto key = std::ranges::find(keys_.held, id, &ListKey::id);
       if (key != keys_.held.end()) guarded_[place * keys_.held.size() + (key - keys_.held.begin())] = mark;
     }
-    if (std::ranges::count(guarded(place), Mark{0}) > 0) missing_.push_back(static_cast<std::uint32_t>(place));
+    if (std::ranges::count(guarded(place), Mark{0}) > 0)
+      missing_.push_back(static_cast<std::uint32_t>(place));
   }
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
 }
@@ -73,7 +76,8 @@ void OwnMarks::evaluate(std::size_t first, std::size_t count) {
 void OwnMarks::save(Transaction& store, std::size_t first, std::size_t count, Day today) const {
   for (const std::size_t place : some_missing(first, count)) {
     IndexEntry entry{today, open_[place].epoch};
-    for (std::size_t key = 0; key < keys_.held.size(); ++key) entry.marks.emplace_back(keys_.held[key].id(), guarded(place)[key]);
+    for (std::size_t key = 0; key < keys_.held.size(); ++key)
+      entry.marks.emplace_back(keys_.held[key].id(), guarded(place)[key]);
     store.put(table::private_index, open_[place].mark, entry.to_row());
   }
 }

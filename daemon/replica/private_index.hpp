@@ -8,8 +8,8 @@
 
 // A guarded mark costs its lender a multiplication, and cannot be turned back into an open one. So the lender
 // keeps an index from each open mark that it has listed to the guarded ones. With it the nightly file costs
-// an evaluation for each new row only, and a change of key needs no identifiers. It never leaves the node, but
-// for backups.
+// an evaluation for each new row only, and a change of key needs no identifiers. It never leaves the node,
+// but for backups.
 
 namespace soden {
 

@@ -15,14 +15,16 @@ struct Reversed {
   bool is_target = false;
 };
 
-std::vector<Reversed> reverse_index(Snapshot& store, const ListKeys& keys, Day today, std::vector<Mark>& old) {
+std::vector<Reversed> reverse_index(Snapshot& store, const ListKeys& keys, Day today,
+                                    std::vector<Mark>& old) {
   std::vector<Reversed> all;
   IndexEntry entry;
   store.scan(table::private_index, 0, last_mark, [&](Mark open, ByteView row) {
     entry.read(row);
     if (std::chrono::abs(today - entry.written) >= std::chrono::days{2}) old.push_back(open);
     for (const auto& [key, mark] : entry.marks) {
-      if (std::ranges::count(keys.held, key, &ListKey::id) > 0) all.push_back({mark, open, entry.epoch, key == keys.target()});
+      if (std::ranges::count(keys.held, key, &ListKey::id) > 0)
+        all.push_back({mark, open, entry.epoch, key == keys.target()});
     }
     return true;
   });
@@ -63,14 +65,16 @@ Survey::Survey(Snapshot& store, MemberId self, const Roster& roster, const ListK
     const Reversed* entry = entry_of(mark);
     // A hold that the index does not explain is nearly always on an open mark.
     if (withdrawal.held && (entry != nullptr || withdrawal.epoch != guard_epoch))
-      known.push_back(entry != nullptr ? OpenMark{entry->open, entry->epoch} : OpenMark{mark, withdrawal.epoch});
+      known.push_back(entry != nullptr ? OpenMark{entry->open, entry->epoch}
+                                       : OpenMark{mark, withdrawal.epoch});
     return true;
   });
 
   // A hold may overstate its mark's epoch, so the least stands.
   std::ranges::sort(known);
   known.erase(std::ranges::unique(known, {}, &OpenMark::mark).begin(), known.end());
-  std::erase_if(unused, [&](Mark open) { return std::ranges::binary_search(known, open, {}, &OpenMark::mark); });
+  std::erase_if(unused,
+                [&](Mark open) { return std::ranges::binary_search(known, open, {}, &OpenMark::mark); });
 }
 
 }  // namespace soden
