@@ -1,7 +1,7 @@
 #pragma once
 
-// RFC 9497's verifiable oblivious pseudorandom function, ristretto255-SHA512, on libsodium. A client learns the
-// function's value at its input, and proof of which key gave it. The server learns nothing of the input.
+// RFC 9497's verifiable oblivious pseudorandom function, ristretto255-SHA512, on libsodium. A client learns
+// the function's value at its input, and proof of which key gave it. The server learns nothing of the input.
 //
 // Randomness is passed in as scalars, so that every call is a pure function and safe on any thread.
 
