@@ -8,6 +8,7 @@
 
 #include "daemon/http/api.hpp"
 #include "daemon/http/replies.hpp"
+#include "daemon/server/memory.hpp"
 
 namespace soden {
 namespace {
@@ -48,7 +49,7 @@ std::size_t HttpConnection::Request::read(std::span<char> out) {
   if (size == 0 && std::exchange(was_queued_, false)) require_client();
   // What a file becomes is not in the budget, since the largest list must go through.
   const std::size_t before = std::exchange(bytes_read_, bytes_read_ + size);
-  if (before / bytes_between_looks != bytes_read_ / bytes_between_looks && api().budget.spare_memory() == 0)
+  if (before / bytes_between_looks != bytes_read_ / bytes_between_looks && spare_memory_for_clients() == 0)
     refuse(Shortage::memory);
   return size;
 }

@@ -10,7 +10,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <spdlog/spdlog.h>
 
-#include "daemon/runtime/memory.hpp"
+#include "daemon/server/memory.hpp"
 #include "daemon/store/lmdb_store.hpp"
 #include "net/transport/transport.hpp"
 
@@ -28,7 +28,7 @@ class Writer::Loop final : public WireEvents, public Machine {
         node_{*role_, *this, settings_, time_} {
     transport_.start(*this, settings_.listen);
     node_.settle();
-    share_heap_if_limited();
+    tune_heap_if_limited();
     thread_ = std::thread{[this] { io_.run(); }};
   }
 

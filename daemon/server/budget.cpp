@@ -1,21 +1,17 @@
 #include "daemon/server/budget.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
-#include <malloc.h>
 #include <spdlog/spdlog.h>
-#include <sys/resource.h>
-#include <unistd.h>
+
+#include "daemon/server/memory.hpp"
 
 namespace soden {
 namespace {
 
-constexpr std::size_t unlimited = SIZE_MAX;
-constexpr std::size_t reserved_bytes = 64 << 20;
 /// After this long a wait counts as a stall.
 constexpr std::chrono::seconds stall_time{1};
 constexpr std::chrono::seconds log_interval{10};
@@ -27,34 +23,11 @@ std::string cause_of(Shortage shortage) {
   return causes.at(static_cast<std::size_t>(shortage));
 }
 
-std::size_t limit_on_data() {
-  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
-  ::getrlimit(RLIMIT_DATA, &limit);
-  return limit.rlim_cur == RLIM_INFINITY ? unlimited : limit.rlim_cur;
-}
-
-std::size_t size_of_data() {
-  std::ifstream statm{"/proc/self/statm"};
-  std::size_t pages = 0;
-  for (int field = 0; field < 6; ++field) statm >> pages;
-  return pages * ::sysconf(_SC_PAGESIZE);
-}
-
 }  // namespace
 
 Error overloaded_error(Shortage shortage) {
   return {"overloaded", cause_of(shortage) + ", so this request was not carried out",
           "send it again in a moment, with fewer or smaller requests at once, and without pausing"};
-}
-
-ClientBudget::ClientBudget() : data_limit_{limit_on_data()} {
-  // A thread's heap counts against the limit at its peak size for good, so keep large buffers out of it.
-  if (data_limit_ != unlimited) ::mallopt(M_MMAP_THRESHOLD, 128 << 10);
-}
-
-std::size_t ClientBudget::spare_memory() const {
-  if (data_limit_ == unlimited) return unlimited;
-  return data_limit_ - std::min(data_limit_, size_of_data() + reserved_bytes);
 }
 
 std::shared_ptr<ClientBudget::Account> ClientBudget::open(std::size_t base, std::function<void()> evict) {
@@ -156,7 +129,7 @@ void ClientBudget::Account::belongs_to(const std::string& client) {
 bool ClientBudget::Account::hold(std::size_t bytes, bool insists) {
   const std::size_t extra = bytes - std::min(bytes, small_request_bytes);
   if (extra == extra_) return true;
-  const std::size_t spare = extra > extra_ ? budget_.spare_memory() : unlimited;
+  const std::size_t spare = extra > extra_ ? spare_memory_for_clients() : SIZE_MAX;
   const std::lock_guard lock{budget_.mutex_};
   if (is_evicted_) return extra == 0;
   std::size_t& total = budget_.usage_.bytes;

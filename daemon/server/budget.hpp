@@ -41,8 +41,6 @@ class ClientBudget {
     std::array<std::uint64_t, shortage_names.size()> refusals{};
   };
 
-  ClientBudget();
-
   /// Charges a new connection its `base`, which is never refused. `evict` is called at most once, on any
   /// thread and under a lock, and must only arrange for the connection to end. The budget must outlive the
   /// account.
@@ -52,16 +50,12 @@ class ClientBudget {
   void count_refusal(Shortage shortage, std::string_view client);
   [[nodiscard]] Usage usage() const;
 
-  /// How much more the process may take under its RLIMIT_DATA, less a reserve for checks and the writer.
-  [[nodiscard]] std::size_t spare_memory() const;
-
  private:
   /// Evicts accounts that together hold `needed`, so that `asker` can grow by `growth`. Evicts none, and
   /// returns false, if that cannot be done fairly.
   bool make_room(const Account& asker, std::size_t growth, std::size_t needed);
   void note(Shortage shortage, std::string_view client);
 
-  std::size_t data_limit_;
   mutable std::mutex mutex_;
   std::list<Account*> accounts_;
   Usage usage_;

@@ -1,4 +1,4 @@
-#include "daemon/runtime/memory.hpp"
+#include "daemon/server/memory.hpp"
 
 #include <algorithm>
 #include <filesystem>
@@ -11,6 +11,8 @@
 
 namespace soden {
 namespace {
+
+constexpr std::uint64_t kept_from_clients = 64 << 20;
 
 /// From a line such as "VmData:  1024 kB".
 std::optional<std::uint64_t> bytes_in(const char* file, std::string_view field) {
@@ -26,6 +28,8 @@ std::optional<std::uint64_t> data_limit() {
   if (::getrlimit(RLIMIT_DATA, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
   return limit.rlim_cur;
 }
+
+std::uint64_t data_size() { return bytes_in("/proc/self/status", "VmData:").value_or(0); }
 
 /// The least that is set on this process's control group or one above it, in either version of those.
 std::uint64_t group_limit() {
@@ -50,8 +54,10 @@ std::uint64_t group_limit() {
 
 }  // namespace
 
-void share_heap_if_limited() {
-  if (data_limit()) ::mallopt(M_ARENA_MAX, 1);
+void tune_heap_if_limited() {
+  if (!data_limit()) return;
+  ::mallopt(M_ARENA_MAX, 1);
+  ::mallopt(M_MMAP_THRESHOLD, 128 << 10);
 }
 
 bool has_spare_memory(std::uint64_t bytes) {
@@ -60,8 +66,13 @@ bool has_spare_memory(std::uint64_t bytes) {
   if (bytes_in("/proc/self/status", "RssAnon:").value_or(0) + bytes > group_limit()) return false;
   const auto limit = data_limit();
   if (!limit) return true;
-  const std::uint64_t needed = bytes_in("/proc/self/status", "VmData:").value_or(0) + bytes;
+  const std::uint64_t needed = data_size() + bytes;
   return needed <= *limit || needed <= *limit + ::mallinfo2().fordblks;
+}
+
+std::uint64_t spare_memory_for_clients() {
+  const auto limit = data_limit();
+  return limit ? *limit - std::min(*limit, data_size() + kept_from_clients) : UINT64_MAX;
 }
 
 }  // namespace soden
