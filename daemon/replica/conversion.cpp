@@ -54,8 +54,10 @@ std::optional<std::size_t> Conversion::partner_of(const Move& move, Tag tag, boo
     return std::nullopt;
   }
   const Marker* marker = markers_.at(epoch).get();
-  const auto alike = std::ranges::equal_range(candidates_, move.days, {}, &Candidate::days);
-  for (const std::span<const Candidate> some : {std::span<const Candidate>{alike}, std::span{candidates_}}) {
+  const std::span<const Candidate> alike{
+      std::ranges::lower_bound(candidates_, move.days, {}, &Candidate::days),
+      std::ranges::upper_bound(candidates_, move.days, {}, &Candidate::days)};
+  for (const std::span<const Candidate> some : {alike, std::span{candidates_}}) {
     gave_up = marker == nullptr || some.size() > max_candidates;
     if (gave_up) break;
     for (const Candidate& candidate : some) {

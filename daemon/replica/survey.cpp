@@ -72,7 +72,10 @@ Survey::Survey(Snapshot& store, MemberId self, const Roster& roster, const ListK
 
   // A hold may overstate its mark's epoch, so the least stands.
   std::ranges::sort(known);
-  known.erase(std::ranges::unique(known, {}, &OpenMark::mark).begin(), known.end());
+  const auto has_same_mark = [](const OpenMark& one, const OpenMark& other) {
+    return one.mark == other.mark;
+  };
+  known.erase(std::unique(known.begin(), known.end(), has_same_mark), known.end());
   std::erase_if(unused,
                 [&](Mark open) { return std::ranges::binary_search(known, open, {}, &OpenMark::mark); });
 }
