@@ -71,7 +71,10 @@ BOOST_AUTO_TEST_CASE(files_that_are_held_whole_are_refused_before_they_take_the_
   const Crowd imports{node.socket(), 4, post_of("/v1/import", workbook, 1)};
   const Crowd screenings{node.socket(), 2, post_of("/v1/screen", workbook, 1)};
   expect_service();
-  BOOST_TEST(imports.told("overloaded") + screenings.told("overloaded") > 0U);
+  // Jobs leave more memory alone than clients do, so it is their limit that a file meets.
+  const std::string refusal = R"("too_large","message":"this needs more memory than the node can spare)";
+  BOOST_TEST(imports.told(refusal) > 0U);
+  BOOST_TEST(screenings.told(refusal) > 0U);
   BOOST_TEST(node.stop() == 0);
 }
 #endif
