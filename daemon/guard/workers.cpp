@@ -1,0 +1,23 @@
+#include "daemon/guard/workers.hpp"
+
+#include <new>
+#include <utility>
+
+namespace soden {
+
+std::optional<Error> Workers::attempt(const Work& work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return Error{"out_of_memory", "this node ran out of memory", "give it more, or try again later"};
+  }
+}
+
+void DeferredWorkers::drain() {
+  for (const auto& [work, then] : std::exchange(waiting_, {})) then(attempt(work));
+}
+
+}  // namespace soden
