@@ -24,6 +24,8 @@ enum class Mode {
 struct Freshness {
   Mode mode = Mode::async;
   Duration epsilon = std::chrono::minutes{5};
+  /// How many guarded lists may go unasked before `clear` becomes `unknown`.
+  std::size_t max_unasked = 0;
 };
 
 /// What an operator decides about a node.
@@ -50,6 +52,8 @@ struct Settings {
   std::optional<double> surge;
   /// Makes the node a follower of the member whose card it is.
   std::optional<Card> follow;
+  /// The list is guarded from its first listing. Once the lender's feed says how it is marked, that decides.
+  bool guarded = false;
 
   /// A group that may use the local sockets, and what for.
   std::optional<std::string> socket_group;

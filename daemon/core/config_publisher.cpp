@@ -66,7 +66,7 @@ void ConfigPublisher::warn(std::vector<std::string>& warnings) const {
         "the rule {} never holds, since no score has been learned; run `soden policy train`", rule.name));
   }
   const auto watched = risk::watchlist::state(*replica_.store().read());
-  if (watched.identifiers > 0 && watched.oldest_epoch < roster.markings().back().epoch) {
+  if (watched.identifiers > 0 && watched.oldest_epoch < roster.open_marking().epoch) {
     warnings.emplace_back(
         "borrowers are watched under an older mark key, so new listings of them are missed; run `soden watch "
         "--replace` again");

@@ -104,8 +104,7 @@ bool Core::tend_own_feed() {
     publisher_.continue_checkpoint();
     return true;
   }
-  // What follows writes unasked, which a node that is not the only holder of its own history must not do.
-  if (catching_up || gossip_.feeds().is_behind(self()) || gossip_.presence().is_cloned(self())) return false;
+  if (!may_write_unasked()) return false;
 
   if (time_.steady() >= next_tidy_) {
     next_tidy_ = time_.steady() + tidy_interval;
@@ -119,6 +118,11 @@ bool Core::tend_own_feed() {
   if (!publisher_.wants_checkpoint()) return false;
   publisher_.begin_checkpoint();
   return true;
+}
+
+bool Core::may_write_unasked() const {
+  return !write_refusal() && !replica_.progress().catching_up && !gossip_.feeds().is_behind(self()) &&
+         !gossip_.presence().is_cloned(self());
 }
 
 std::optional<Doubt> Core::doubt() const {
@@ -171,7 +175,7 @@ SyncState sync_state_of(const Replica& replica) {
   const std::vector<MemberId>& muted = replica.local().muted;
   if (roster.empty()) return {};
   SyncState sync_state{.roster = replica.finder().view()->roster,
-                       .region = roster.markings().back().region,
+                       .region = roster.open_marking().region,
                        .categories = roster.categories(),
                        .write_failure = replica.committer.failure()};
   sync_state.lenders.reserve(roster.members().size());
@@ -186,7 +190,7 @@ SyncState sync_state_of(const Replica& replica) {
   return sync_state;
 }
 
-std::shared_ptr<const SyncState> Core::sync_state() const {
+std::shared_ptr<SyncState> Core::sync_state() const {
   auto sync_state = std::make_shared<SyncState>(sync_state_of(replica_));
   sync_state->self = self();
   sync_state->doubt = doubt();
@@ -217,6 +221,13 @@ void Core::edit(const std::function<void(Editor&)>& work) {
     draft = editor.take();
   }
   publisher_.publish(draft);
+}
+
+void Core::state(Guarding guarding) {
+  if (auto refusal = write_refusal()) throw std::move(*refusal);
+  report_void_updates();
+  guarding.version = replica_.lender_state(self()).guarding.version + 1;
+  publisher_.publish({.change = {.no_moves = true, .guarding = std::move(guarding)}});
 }
 
 std::uint64_t Core::begin_checkpoint(bool as_is) {

@@ -8,6 +8,7 @@
 #include "daemon/core/status.hpp"
 #include "daemon/replica/publisher.hpp"
 #include "net/gossip/gossip.hpp"
+#include "daemon/guard/workers.hpp"
 
 namespace soden {
 
@@ -29,6 +30,8 @@ struct Proposal {
   std::optional<Card> card;
   /// For `refound`: the names of the members to go on without.
   std::vector<std::string> absent;
+  /// For `rotate_mark_key`: the new epoch is that of guarded listings, and open ones keep their key.
+  bool allows_guarding = false;
 };
 
 /// A member of the consortium, with no thread, clock, socket or disk of its own: the replica, the protocol
@@ -43,6 +46,8 @@ class Core {
     std::function<void(const std::string&)> log;
     /// See `Replica::Options`.
     std::string continuity;
+    /// With none, that work is done in ticks.
+    Workers* workers = nullptr;
   };
   /// What only simulations change. The settings take the place of their twins in `gossip`.
   struct Tuning {
@@ -63,15 +68,20 @@ class Core {
   void tick();
   [[nodiscard]] Duration next_tick() const;
 
-  [[nodiscard]] std::shared_ptr<const SyncState> sync_state() const;
+  [[nodiscard]] std::shared_ptr<SyncState> sync_state() const;
   /// Without the byte counts, which only the wire knows.
   [[nodiscard]] Status status() const;
   [[nodiscard]] const Replica& replica() const { return replica_; }
   [[nodiscard]] Replica& replica() { return replica_; }
   [[nodiscard]] const Gossip& gossip() const { return gossip_; }
+  [[nodiscard]] Gossip& gossip() { return gossip_; }
   [[nodiscard]] const Settings& settings() const { return settings_; }
 
   [[nodiscard]] std::optional<Error> write_refusal() const;
+  /// Whether the node may change its list of its own accord: it must be the only holder of its history.
+  [[nodiscard]] bool may_write_unasked() const;
+  /// See `OwnFeed`.
+  [[nodiscard]] std::uint64_t merges() const { return own_feed_.merges(); }
   /// Call when the running machine may have been put back to an earlier state.
   void suspect_rollback();
 
@@ -80,6 +90,8 @@ class Core {
   [[nodiscard]] const Member& member_named(const std::string& name) const;
   /// Publishes whatever `work` drafts against this lender's list as it now is.
   void edit(const std::function<void(Editor&)>& work);
+  /// Publishes how this lender's list is marked from now on, as the next version of that.
+  void state(Guarding guarding);
   /// Starts a checkpoint, which ticks complete, and returns its first number. See
   /// `service::begin_checkpoint`.
   std::uint64_t begin_checkpoint(bool as_is);

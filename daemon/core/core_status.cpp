@@ -24,7 +24,7 @@ Status status_of(const Replica& replica, const SyncState& sync_state, WallTime n
 
   status.consortium = roster.name();
   status.roster_version = roster.size() - 1;
-  status.marking_epoch = roster.markings().back().epoch;
+  status.marking_epoch = roster.open_marking().epoch;
   const std::uint64_t own_seq = sync_state.own().seq;
   for (const LenderSyncState& lender : sync_state.lenders) {
     const LenderState& lender_state = replica.lender_state(lender.id);
@@ -132,10 +132,8 @@ Status Core::status() const {
   }
   for (const auto& [id, open] : gossip_.council().open()) status.proposals.push_back(describe(id, open));
 
-  const auto& rows = replica_.lender_state(self()).contents.rows_by_epoch;
-  const auto older_epochs =
-      static_cast<std::ptrdiff_t>(std::min<std::size_t>(rows.size(), status.marking_epoch));
-  if (const std::uint64_t older = std::reduce(rows.begin(), rows.begin() + older_epochs); older > 0) {
+  const Contents& own = replica_.lender_state(self()).contents;
+  if (const std::uint64_t older = own.rows() - own.rows_in(roster.open_marking().epoch) - own.rows_in(roster.guard_epoch()); older > 0) {
     warnings.push_back(
         fmt::format("{} of this lender's listings are under an older mark key; the replacing import moves "
                     "those in its file, and names the ones made by hand that stay until they are added again",

@@ -17,8 +17,8 @@ constexpr Duration longest_redial = 4s;
 /// 80 bits, so that nobody can make a second motion with the id that a person is about to approve.
 std::string short_id(const Hash& id) { return hex_of(std::span{id}.first(10)); }
 
-std::string action_of(Motion::Kind kind) {
-  switch (kind) {
+std::string action_of(const Motion& motion) {
+ switch (motion.kind) {
     case Motion::Kind::add:
       return "add";
     case Motion::Kind::remove:
@@ -32,7 +32,7 @@ std::string action_of(Motion::Kind kind) {
     case Motion::Kind::rotate_mark_key:
       break;
   }
-  return "rotate_mark_key";
+  return motion.marking.scheme == Marking::guarded ? "allow_guarding" : "rotate_mark_key";
 }
 
 }  // namespace
@@ -87,8 +87,7 @@ Motion Core::motion_for(const Proposal& proposal) const {
       motion.rotations = roster.data_key_rotations();
       break;
     case Motion::Kind::rotate_mark_key:
-      motion.marking = {static_cast<std::uint8_t>(roster.markings().size()), Marking::siphash,
-                        roster.markings().back().region, canonical_version};
+      motion = roster.motion_for_epoch(proposal.allows_guarding ? Marking::guarded : Marking::siphash, canonical_version);
       break;
     case Motion::Kind::refound: {
       if (time_to_hear_members() > 0s)
@@ -141,14 +140,17 @@ std::vector<std::string> Core::risks_of(const Motion& motion) const {
           motion.applicant.name, fmt::join(silent, ", ")));
     }
   }
+  if (motion.kind == Motion::Kind::rotate_mark_key && motion.marking.scheme == Marking::guarded) {
+    risks.emplace_back("after this, a node of a release without guarded lists can no longer change its own list, and answers "
+                       "`unknown` once any list is guarded; have every member upgrade first");
+  }
   return risks;
 }
 
 ProposalStatus Core::describe(const Hash& id, const OpenMotion& open) const {
   const Roster& roster = replica_.roster();
   const Motion& motion = open.motion;
-  ProposalStatus status{.id = short_id(id),
-                        .action = action_of(motion.kind),
+  ProposalStatus status{.id = short_id(id), .action = action_of(motion),
                         .needed = roster.quorum_for(motion),
                         .warnings = risks_of(motion)};
   for (const MemberId absent : motion.absent)
@@ -205,7 +207,7 @@ ProposalStatus Core::approve(const std::string& id) {
   // Whoever votes last for what has already passed has done nothing wrong.
   if (const Version* version = version_enacting(replica_.roster(), id)) {
     const Motion motion = Motion::decode(version->motion);
-    return {.id = id, .action = action_of(motion.kind), .name = motion.applicant.name};
+    return {.id = id, .action = action_of(motion), .name = motion.applicant.name};
   }
   const Hash hash = open_motion(id);
   const OpenMotion& open = gossip_.council().open().at(hash);

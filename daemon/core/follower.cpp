@@ -5,6 +5,7 @@
 #include "daemon/config/config.hpp"
 #include "daemon/core/following.hpp"
 #include "daemon/core/role.hpp"
+#include "daemon/core/ask_relay.hpp"
 
 namespace soden {
 namespace {
@@ -51,7 +52,9 @@ class FollowerRole final : public Role {
   void on_frame(LinkId /*link*/, ByteView frame) override {
     try {
       const auto supply = following::Supply::decode(frame);
+      if (supply.reply) return relayed_.take(*supply.reply, replica_.finder().cache());
       if (supply.revoked) return give_up_everything();
+      leader_relays_ = supply.relays;
       if (!std::exchange(was_answered_, true)) world_.log("linked to " + leader_.name);
       take(supply);
       trouble_.clear();
@@ -113,6 +116,14 @@ class FollowerRole final : public Role {
     return status;
   }
 
+  void inquire(const std::shared_ptr<Inquiry>& inquiry) override {
+    if (!link_ || !was_answered_ || !leader_relays_) return inquiry->give_up(Why::unreachable);
+    for (following::Request& request : relayed_.submit(inquiry))
+      world_.wire.send(*link_, std::make_shared<const Bytes>(following::Poll{.request = std::move(request)}.encode()));
+  }
+
+  void stop() override { recorder_.flush(); }
+
   [[nodiscard]] const Replica& replica() const override { return replica_; }
   Recorder& recorder() override { return recorder_; }
   ConfigPublisher& config() override { return config_; }
@@ -147,6 +158,7 @@ class FollowerRole final : public Role {
     if (reason != trouble_) world_.log(fmt::format("no link to {}: {}", leader_.name, reason));
     if (link_) world_.wire.close(*link_);
     link_.reset();
+ relayed_.give_up();
     is_dialling_ = false;
     trouble_ = reason;
     redial_at_ = now() + redial_interval;
@@ -283,6 +295,8 @@ class FollowerRole final : public Role {
   std::optional<LinkId> link_;
   bool is_dialling_ = false;
   bool was_answered_ = false;
+  bool leader_relays_ = false;
+  RelayedInquiries relayed_;
   Duration heard_at_{};
   Duration redial_at_{};
   Duration next_tick_{};

@@ -2,6 +2,7 @@
 
 #include "daemon/core/following.capnp.h"
 #include "daemon/risk/records.hpp"
+#include "daemon/core/ask_relay.hpp"
 
 namespace soden {
 namespace {
@@ -11,8 +12,7 @@ constexpr std::size_t supply_bytes = 512 << 10;
 
 }  // namespace
 
-FollowerServer::FollowerServer(Core& core, Recorder& recorder, const ConfigPublisher& config)
-    : core_{core}, recorder_{recorder}, config_{config} {
+FollowerServer::FollowerServer(Core& core, Recorder& recorder, const ConfigPublisher& config, GuardedLists& guard) : core_{core}, recorder_{recorder}, config_{config}, guard_{guard} {
   core_.replica().store().read()->scan(table::followers, 0, last_key, [&](std::uint64_t, ByteView record) {
     entries_.insert(risk::read_record<schema::Follower>(record, [](auto in) {
       return std::pair{PublicKey{codec::fixed<Hash>(in.getKey())},
@@ -97,12 +97,30 @@ void FollowerServer::on_frame(LinkId link, ByteView frame) {
   Session& session = links_.at(link);
   session.heard_at = context().now();
   try {
-    session.poll = following::Poll::decode(frame);
+    auto poll = following::Poll::decode(frame);
+    if (poll.request) return relay(session, std::move(*poll.request));
+    session.poll = std::move(poll);
   } catch (const Malformed& problem) {
     context().log(
         fmt::format("closed the link to the follower {}: {}", entries_.at(session.key).name, problem.what()));
     close(link);
   }
+}
+
+void FollowerServer::relay(Session& session, following::Request request) {
+  if (entries_.at(session.key).revoked) return;
+  codec::require(session.inquiries.size() < following::Request::max_outstanding, "it has too many requests outstanding");
+  std::erase_if(request.wants, [&](const Want& want) { return context().roster().find(want.lender) == nullptr; });
+  guard_.inquire(session.inquiries[request.id] = std::make_shared<Inquiry>(std::move(request.wants), request.is_background));
+}
+
+void FollowerServer::send_replies(LinkId link, Session& session) const {
+  std::erase_if(session.inquiries, [&](const auto& entry) {
+    if (!entry.second->is_done()) return false;
+    const following::Supply supply{.reply = reply_to(entry.first, *entry.second, core_.replica())};
+    context().wire.send(link, std::make_shared<const Bytes>(supply.encode()));
+    return true;
+  });
 }
 
 void FollowerServer::update_briefing() {
@@ -179,13 +197,14 @@ void FollowerServer::tend() {
   for (auto next = links_.begin(); next != links_.end();) {
     auto& [link, session] = *next++;
     following::Supply supply{.revoked = entries_.at(session.key).revoked,
-                             .informed = core_.gossip().is_informed()};
+                             .informed = core_.gossip().is_informed(), .relays = true};
     if (supply.revoked) context().wire.send(link, std::make_shared<const Bytes>(supply.encode()));
     if (supply.revoked || context().now() - session.heard_at > following::silence_limit) {
       close(link);
       continue;
     }
-    if (!session.poll) continue;
+    send_replies(link, session);
+ if (!session.poll) continue;
     update_briefing();
 
     // Each of the three may fill most of a frame, and needs those before it.

@@ -6,6 +6,7 @@
 #include "daemon/core/config_publisher.hpp"
 #include "daemon/core/core.hpp"
 #include "daemon/core/following.hpp"
+#include "daemon/core/guarded_lists.hpp"
 
 namespace soden {
 
@@ -15,7 +16,7 @@ class FollowerServer {
  public:
   static constexpr std::size_t max_followers = 32;
 
-  FollowerServer(Core& core, Recorder& recorder, const ConfigPublisher& config);
+  FollowerServer(Core& core, Recorder& recorder, const ConfigPublisher& config, GuardedLists& guard);
 
   // Each throws Error.
   void authorise(const Applicant& follower, const risk::Actor& actor);
@@ -42,12 +43,17 @@ class FollowerServer {
     /// The version whose data key it has been sent on this link.
     std::optional<std::uint32_t> key_sent;
     bool is_current = false;
+    /// By the id of its request.
+    std::map<std::uint64_t, std::shared_ptr<Inquiry>> inquiries;
   };
 
   [[nodiscard]] const Context& context() const { return core_.gossip().context(); }
   void save(const PublicKey& key, const Entry& entry, const risk::Actor& actor);
   void close(LinkId link);
   void update_briefing();
+  /// Throws Malformed.
+  void relay(Session& session, following::Request request);
+  void send_replies(LinkId link, Session& session) const;
   /// Each returns whether it added anything.
   bool add_roster(Session& session, following::Supply& supply) const;
   bool add_feeds(const following::Poll& poll, following::Supply& supply) const;
@@ -55,6 +61,7 @@ class FollowerServer {
   Core& core_;
   Recorder& recorder_;
   const ConfigPublisher& config_;
+  GuardedLists& guard_;
   /// The briefing, and the config that it was made from.
   std::shared_ptr<const DecisionConfig> briefed_;
   Bytes briefing_;

@@ -24,6 +24,7 @@ struct Poll {
   rosterSize @1 :UInt32;
   feeds @2 :List(FeedState);
   briefing @3 :Data;  # The hash of the one that it has.
+  request @4 :Request;  # If it is set, the rest is not, and this is no poll. Sent only to a node that `relays`.
 }
 
 struct FeedState {
@@ -48,6 +49,38 @@ struct Supply {
   briefing @7 :Data;
   feeds @8 :List(FeedState);
   informed @9 :Bool;
+  relays @10 :Bool;
+  reply @11 :Reply;  # If it is set, the rest is not, and this answers no poll.
+}
+
+# For guarded marks, which the node obtains on its own quota.
+struct Request {
+  id @0 :UInt64;
+  background @1 :Bool;
+  wants @2 :List(Want);
+
+  struct Want {
+    lender @0 :UInt32;
+    marks @1 :List(UInt64);
+  }
+}
+
+struct Reply {
+  id @0 :UInt64;
+  marks @1 :List(Obtained);
+  outcomes @2 :List(Outcome);
+
+  struct Obtained {
+    key @0 :UInt64;
+    open @1 :UInt64;
+    guarded @2 :UInt64;
+  }
+
+  struct Outcome {
+    lender @0 :UInt32;
+    spent @1 :UInt64;
+    failure @2 :UInt8;  # 0 if there was none.
+  }
 }
 
 struct Briefing {

@@ -13,6 +13,8 @@
 #include "daemon/risk/allowlist.hpp"
 #include "daemon/risk/surge.hpp"
 #include "keys/head.hpp"
+#include "daemon/guard/asks.hpp"
+#include "daemon/replica/finder.hpp"
 
 namespace soden::following {
 
@@ -32,10 +34,41 @@ struct FeedState {
   bool lacking = false;
 };
 
+/// For guarded marks, which the node obtains on its own quota.
+struct Request {
+  /// Of all its wants together.
+  static constexpr std::size_t max_marks = 2048;
+  /// How many a follower may have unanswered.
+  static constexpr std::size_t max_outstanding = 512;
+
+  std::uint64_t id = 0;
+  bool is_background = false;
+  std::vector<Want> wants;
+};
+
+struct Reply {
+  struct Obtained {
+    ListKeyId key = 0;
+    Mark open = 0;
+    Mark guarded = 0;
+  };
+  struct Outcome {
+    MemberId lender = 0;
+    std::uint64_t spent = 0;
+    std::optional<Why> failure;
+  };
+
+  std::uint64_t id = 0;
+  std::vector<Obtained> marks;
+  std::vector<Outcome> outcomes;
+};
+
 struct Poll {
   std::uint32_t roster_size = 0;
   std::vector<FeedState> feeds;
   Hash briefing{};
+  /// If it is set, the rest is not.
+  std::optional<Request> request;
 
   [[nodiscard]] Bytes encode() const;
   static Poll decode(ByteView frame);
@@ -52,6 +85,10 @@ struct Supply {
   Bytes sealed_key;
   Bytes briefing;
   std::vector<FeedState> feeds;
+  /// The node takes requests.
+  bool relays = false;
+  /// If it is set, the rest is not.
+  std::optional<Reply> reply;
 
   [[nodiscard]] Bytes encode() const;
   static Supply decode(ByteView frame);

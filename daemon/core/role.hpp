@@ -9,6 +9,8 @@ namespace soden {
 
 class DisputeExchange;
 class FollowerServer;
+class GuardedLists;
+class Inquiry;
 
 /// What a follower says to any change.
 inline Error read_only_error() {
@@ -25,6 +27,10 @@ class Role : public WireEvents {
   /// Passes on what events, ticks and requests have changed, and returns the sync state.
   virtual std::shared_ptr<const SyncState> settle() = 0;
   [[nodiscard]] virtual Status status() = 0;
+  /// Gets guarded marks into the finder's cache, and sees the inquiry finished.
+  virtual void inquire(const std::shared_ptr<Inquiry>& inquiry) = 0;
+  /// Stores what it holds in memory, before a clean stop. Throws Error.
+  virtual void stop() = 0;
 
   [[nodiscard]] virtual const Replica& replica() const = 0;
   [[nodiscard]] virtual Recorder& recorder() = 0;
@@ -34,6 +40,7 @@ class Role : public WireEvents {
   [[nodiscard]] virtual Core& core() { throw read_only_error(); }
   [[nodiscard]] virtual DisputeExchange& disputes() { throw read_only_error(); }
   [[nodiscard]] virtual FollowerServer& followers() { throw read_only_error(); }
+  [[nodiscard]] virtual GuardedLists& guard() { throw read_only_error(); }
 };
 
 // Each throws Error if the store cannot be used. The arguments must outlive the result.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "daemon/core/sync_state.hpp"
+#include "daemon/core/guard_status.hpp"
 
 namespace soden {
 
@@ -45,7 +46,7 @@ struct FollowerStatus {
 
 struct ProposalStatus {
   std::string id;
-  /// "add", "remove", "replace_key", "rotate_data_key", "rotate_mark_key" or "refound".
+  /// "add", "remove", "replace_key", "rotate_data_key", "rotate_mark_key", "allow_guarding" or "refound".
   std::string action;
   /// The member or applicant concerned, if any, and the fingerprint and address on its card. For "refound",
   /// the absent members.
@@ -78,6 +79,8 @@ struct Status {
   /// The lender whose follower this node is, or empty.
   std::string follows;
   std::vector<FollowerStatus> followers;
+  /// Empty at a follower, and until the node has been admitted.
+  std::optional<GuardStatus> guard;
   std::uint64_t filter_bytes = 0;
   double filter_fill = 0;
   /// As in Found.

@@ -24,6 +24,7 @@ enum class Doubt {
   unknown_marking,
   not_authorised,
   invalid_identifier,
+  unasked_lenders,
 };
 
 /// The stable snake_case name that programs see.
@@ -69,6 +70,8 @@ struct SyncState {
   std::string write_failure;
   /// See `LocalState`.
   bool withdrawals_lost = false;
+  /// This lender's list has, or is about to have, a key of its own.
+  bool may_guard = false;
   WallTime last_heard;
 
   [[nodiscard]] VectorClock clock() const;

@@ -84,6 +84,11 @@ std::uint64_t Asker::spare_quota(const Peer& peer) {
   return left - std::min(left, kept);
 }
 
+bool Asker::has_spare_quota(MemberId lender) const {
+  const auto found = peers_.find(lender);
+  return found != peers_.end() && found->second.link && spare_quota(found->second) > 0;
+}
+
 void Asker::submit(const std::shared_ptr<Inquiry>& inquiry) {
   const Urgency urgency = inquiry->is_prompt() ? Urgency::prompt : Urgency::bulk;
   if (urgency == Urgency::bulk && pending_ > 0 && pending_ + inquiry->size() > max_pending_items)
@@ -188,7 +193,7 @@ void Asker::watch_link(Peer& peer) {
     peer.next_probe = peer.rests_until = {};
     peer.dealings.trouble.reset();
   }
-  peer.dealings.is_reachable = peer.link.has_value();
+  
 }
 
 void Asker::pump(Peer& peer) {

@@ -22,7 +22,7 @@ class Asker {
  public:
   /// What this node knows of its dealings with one lister.
   struct Dealings {
-    bool is_reachable = false;
+    
     std::optional<Standing> standing;
     /// Since this node started.
     std::uint64_t spent = 0;
@@ -44,6 +44,8 @@ class Asker {
   /// The other members whose lists are guarded and not muted.
   [[nodiscard]] std::vector<MemberId> listers() const;
   [[nodiscard]] Dealings dealings(MemberId lender) const;
+  /// Whether a background inquiry would get anything from the lender now.
+  [[nodiscard]] bool has_spare_quota(MemberId lender) const;
 
  private:
   struct Task {

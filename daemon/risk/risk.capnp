@@ -164,3 +164,19 @@ struct Growth {
     rows @1 :UInt64;
   }
 }
+
+# A watched mark's standing in the guarded lists.
+struct Covers {
+  entries @0 :List(Entry);
+
+  struct Entry {
+    lender @0 :UInt32;
+    marks @1 :List(Keyed);
+    told @2 :Data;  # The row of the listing that the last event told of, if any.
+  }
+
+  struct Keyed {
+    key @0 :UInt64;
+    mark @1 :UInt64;
+  }
+}

@@ -63,10 +63,7 @@ void save_growth(Transaction& store, MemberId lender, const Growth& growth) {
             }));
 }
 
-Contents contents_of(Snapshot& store, MemberId lender) {
-  const auto record = store.get(table::lender_states, lender);
-  return record ? LenderState::decode(*record).contents : Contents{};
-}
+
 
 /// A key of `table::arrivals`: the lender, the millisecond, and room for 256 changes within it.
 std::uint64_t arrival_key(MemberId lender, WallTime time) {
@@ -186,16 +183,20 @@ bool surge::notice(Transaction& store, const Roster& roster, MemberId lender, co
     end_surge(store, lender);
     growth = {};
   }
-  const Contents contents = contents_of(store, lender);
+  const LenderState state = LenderState::load(store, lender);
+  // A list that changes its key has each listing twice for a while. What it really gained shows afterwards.
+  if (state.guarding.moving && !growth.surge) return has_lapsed;
+  const Contents& contents = state.contents;
   const std::uint64_t rows = contents.rows();
   const bool has_new_sample =
       take_sample(store, lender, growth, rows + effects.removed.size() - effects.added.size(), now);
   // A list that moves to a new mark key may add marks one update before it drops the old ones.
   const std::uint64_t older_rows = rows == 0 ? 0 : rows - contents.rows_by_epoch.back();
+  const std::uint64_t may_move = state.guarding.epochs.size() > 1 ? rows : older_rows;
   const bool may_shrink = effects.may_have_moves && effects.removed.empty();
-  const std::uint64_t settled = rows - (may_shrink ? std::min(older_rows, effects.added.size()) : 0);
+  const std::uint64_t settled = rows - (may_shrink ? std::min(may_move, effects.added.size()) : 0);
   const auto [since, before] = growth.samples.front();
-  const bool leaps = rule.detects && !effects.added.empty() && settled > before &&
+  const bool leaps = rule.detects && !state.guarding.moving && !effects.added.empty() && settled > before &&
                      is_leap(settled - before, before, rule) &&
                      (!growth.surge || since > growth.surge->latest);
 
@@ -235,7 +236,7 @@ void surge::impose(Transaction& store, const std::vector<Surge>& told) {
     const auto was_empty = [&](const Growth::Sample& sample) {
       return sample.rows == 0 && sample.time + sample_interval > surge.since;
     };
-    surge.covers_all = contents_of(store, surge.lender).rows() == 0 ||
+    surge.covers_all = LenderState::load(store, surge.lender).contents.rows() == 0 ||
                        std::ranges::any_of(growth.samples, was_empty) ||
                        (!growth.samples.empty() && growth.samples.back().time - surge.since >= growth_window);
     growth.surge = begin_surge(store, surge);

@@ -1,6 +1,7 @@
 #include "daemon/risk/watchers.hpp"
 
 #include "daemon/risk/records.hpp"
+#include "daemon/risk/covers.hpp"
 
 namespace soden::risk::watchlist {
 
@@ -20,7 +21,10 @@ Watchers watchers_in(ByteView record) {
 }
 
 void save_watchers(Transaction& store, Mark mark, const Watchers& watchers) {
-  if (watchers.sealed_references.empty()) return store.erase(table::watched, mark);
+  if (watchers.sealed_references.empty()) {
+    forget_covers(store, mark);
+    return store.erase(table::watched, mark);
+  }
   store.put(table::watched, mark, codec::encode<schema::Watchers>([&](auto out) {
               out.setKind(static_cast<std::uint8_t>(watchers.kind));
               if (!watchers.newer_marks.empty())

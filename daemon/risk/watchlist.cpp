@@ -4,6 +4,8 @@
 
 #include "daemon/risk/records.hpp"
 #include "daemon/risk/watchers.hpp"
+#include "daemon/risk/event_writer.hpp"
+#include "daemon/risk/guarded_book.hpp"
 
 namespace soden::risk {
 
@@ -17,14 +19,14 @@ namespace {
 
 /// Walks the table beside the marks while the two are about as dense, and seeks where the table is denser. So
 /// an import costs about one pass over the table, and a single listing one lookup.
-void find_watched(Snapshot& store, std::span<const Mark> marks, std::set<Mark>& watched) {
+void find_watched(Snapshot& store, Table table, std::span<const Mark> marks, std::set<Mark>& watched) {
   constexpr int rows_worth_a_seek = 16;
   while (!marks.empty()) {
     const std::span<const Mark> ascending{marks.begin(), std::is_sorted_until(marks.begin(), marks.end())};
     marks = marks.subspan(ascending.size());
     for (auto next = ascending.begin(); next != ascending.end();) {
       int rows_passed = 0;
-      store.scan(table::watched, *next, ascending.back(), [&](Mark mark, ByteView) {
+      store.scan(table, *next, ascending.back(), [&](Mark mark, ByteView) {
         if (mark < *next) return ++rows_passed < rows_worth_a_seek;
         rows_passed = 0;
         while (*next < mark) ++next;
@@ -36,25 +38,7 @@ void find_watched(Snapshot& store, std::span<const Mark> marks, std::set<Mark>& 
   }
 }
 
-std::optional<Listing> listing_in(Snapshot& store, MemberId lender, Mark mark) {
-  const auto row = store.get(table::listings(lender), mark);
-  return row ? std::optional{Listing::from_row(*row)} : std::nullopt;
-}
 
-/// Empty if nothing changed that a check would show.
-std::optional<Event::Type> what_happened(const std::optional<Listing>& before,
-                                         const std::optional<Listing>& after, Day today) {
-  const bool was_live = before && before->is_live(today);
-  if (!after || !after->is_live(today)) {
-    if (was_live) return Event::Type::withdrawn;
-    return before && !after ? std::optional{Event::Type::expired} : std::nullopt;
-  }
-  if (!was_live) return Event::Type::listed;
-  const auto shown = [](const Listing& one) {
-    return std::tie(one.category, one.listed, one.expires, one.disputed);
-  };
-  return shown(*before) != shown(*after) ? std::optional{Event::Type::changed} : std::nullopt;
-}
 
 /// A listing that has gone, of which it is too soon to say whether it has moved.
 struct Pending {
@@ -87,42 +71,12 @@ void save(Transaction& store, const std::vector<Pending>& pending) {
             }));
 }
 
-std::uint64_t next_cursor(State& state, WallTime now) {
-  return state.last_cursor = std::max<std::uint64_t>(state.last_cursor, milliseconds_of(now) * 1000) + 1;
+/// How many mark keys have come after that of an epoch.
+std::size_t epochs_after(const Roster& roster, std::uint8_t epoch) {
+  return std::ranges::count_if(roster.markings(), [&](const Marking& marking) {
+    return marking.epoch > epoch && marking.epoch != roster.guard_epoch();
+  });
 }
-
-/// Stores the events of one lender's change.
-struct EventWriter {
-  Transaction& store;
-  const Roster& roster;
-  MemberId lender = 0;
-  WallTime now;
-  State next = state(store);
-
-  [[nodiscard]] bool lists(Mark mark) const {
-    return live_listing(store, table::listings(lender), mark, day_of(now)).has_value();
-  }
-  [[nodiscard]] bool lists_newer(const Watchers& watchers) const {
-    return std::ranges::any_of(watchers.newer_marks, [&](Mark mark) { return lists(mark); });
-  }
-
-  void write(Event::Type type, Mark mark, const Listing& listing, const Watchers& watchers) {
-    for (const auto& borrower : watchers.sealed_references) {
-      store.put(table::events, next_cursor(next, now), codec::encode<schema::Event>([&](auto out) {
-                  out.setType(static_cast<std::uint8_t>(type));
-                  out.setTime(milliseconds_of(now));
-                  out.setMark(mark);
-                  out.setKind(static_cast<std::uint8_t>(watchers.kind));
-                  out.setSealedReference(codec::blob(borrower.second));
-                  out.setLender(roster.find(lender)->name);
-                  out.setCategory(roster.categories().at(listing.category));
-                  out.setListed(number_of(listing.listed));
-                  out.setExpires(number_of(listing.expires));
-                  out.setDisputed(listing.disputed);
-                }));
-    }
-  }
-};
 
 }  // namespace
 
@@ -138,7 +92,7 @@ std::uint64_t remove(Transaction& store, const Subjects& subjects) {
   std::uint64_t removed = 0;
   for (const Subject& subject : subjects) {
     removed = std::max<std::uint64_t>(removed, watchers_of(store, subject.mark).sealed_references.size());
-    store.erase(table::watched, subject.mark);
+    save_watchers(store, subject.mark, {});
   }
   State next = state(store);
   next.identifiers -= std::min(removed, next.identifiers);
@@ -156,24 +110,31 @@ std::vector<std::string> references(Snapshot& store, const Vault& vault, Mark ma
 
 void notice(Transaction& store, const Store& committed, const Roster& roster, MemberId lender,
             const Effects& effects, WallTime now) {
-  std::set<Mark> watched;
-  for (const auto* marks : {&effects.added, &effects.changed, &effects.removed})
-    find_watched(store, *marks, watched);
+  const auto watched_among = [&](std::initializer_list<std::span<const Mark>> runs) {
+    std::set<Mark> found;
+    for (const auto marks : runs) {
+      find_watched(store, table::watched, marks, found);
+      if (roster.guard_epoch()) find_watched(store, table::covered, marks, found);
+    }
+    return found;
+  };
+  const std::set<Mark> watched = watched_among({effects.added, effects.changed, effects.removed});
   if (watched.empty() && !store.get(table::meta, table::pending_events_key)) return;
+  const std::set<Mark> maybe_moved = watched_among({effects.maybe_moved});
 
-  std::set<Mark> maybe_moved;
-  find_watched(store, effects.maybe_moved, maybe_moved);
   const auto earlier = committed.read();
   EventWriter events{store, roster, lender, now};
+  GuardedBook guarded{events};
   std::vector<Pending> pending = load_pending(store);
   for (const Mark mark : watched) {
     const auto before = listing_in(*earlier, lender, mark);
+    if (guarded.notice(mark, before, maybe_moved.contains(mark))) continue;
     const auto after = listing_in(store, lender, mark);
     const auto type = what_happened(before, after, day_of(now));
     if (!type) continue;
     const Listing& listing = after ? *after : *before;
     const Watchers watchers = watchers_of(store, mark);
-    const std::size_t later_epochs = roster.markings().size() - 1 - listing.epoch;
+    const std::size_t later_epochs = epochs_after(roster, listing.epoch);
     if (type != Event::Type::withdrawn || later_epochs == 0 || !maybe_moved.contains(mark)) {
       events.write(*type, mark, listing, watchers);
     } else if (watchers.newer_marks.size() >= later_epochs) {
@@ -186,7 +147,8 @@ void notice(Transaction& store, const Store& committed, const Roster& roster, Me
   std::erase_if(pending, [&](const Pending& gone) {
     if (gone.lender != lender || !is_whole) return roster.find(gone.lender) == nullptr;
     const Watchers watchers = watchers_of(store, gone.mark);
-    if (!events.lists(gone.mark) && !events.lists_newer(watchers))
+    const auto lists = [&](Mark mark) { return live_listing(store, table::listings(lender), mark, day_of(now)).has_value(); };
+    if (!lists(gone.mark) && std::ranges::none_of(watchers.newer_marks, lists))
       events.write(Event::Type::withdrawn, gone.mark, gone.listing, watchers);
     return true;
   });

@@ -13,6 +13,7 @@
 #include "daemon/runtime/memory.hpp"
 #include "daemon/store/lmdb_store.hpp"
 #include "net/transport/transport.hpp"
+#include "daemon/runtime/thread_workers.hpp"
 
 namespace soden {
 
@@ -80,16 +81,19 @@ class Writer::Loop final : public WireEvents, public Machine {
 
   [[nodiscard]] bool has_memory_for(std::uint64_t bytes) const override { return has_spare_memory(bytes); }
 
+  void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) override { workers_.in_parallel(count, work); }
+
   void stop() {
     {
       const std::lock_guard lock{mutex_};
       if (std::exchange(stopping_, true)) return;
       boost::asio::post(io_, [this] {
         stopped_ = true;
+ workers_.stop();
         try {
-          role_->recorder().flush();
+          role_->stop();
         } catch (const Error& error) {
-          spdlog::error("the last checks are missing from the audit chain: {}", error.what());
+          spdlog::error("the last checks may be missing from the audit chain: {}", error.what());
         }
         timer_.cancel();
         transport_.stop();
@@ -107,7 +111,7 @@ class Writer::Loop final : public WireEvents, public Machine {
                             time_,
                             system_random(),
                             [](const std::string& line) { spdlog::info("{}", line); },
-                            lmdb_store_continuity(store_folder_)};
+                            lmdb_store_continuity(store_folder_), &workers_};
     return settings_.follow ? make_follower(world, identity_, settings_)
                             : make_member(world, identity_, settings_);
   }
@@ -119,6 +123,7 @@ class Writer::Loop final : public WireEvents, public Machine {
   const std::unique_ptr<Store> store_;
   boost::asio::io_context io_{1};
   Transport transport_;
+  ThreadWorkers workers_{io_, [this] { node_.settle(); }};
   const std::unique_ptr<Role> role_;
   Node node_;
 

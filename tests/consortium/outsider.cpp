@@ -96,7 +96,7 @@ Secrets::Secrets(const Lender& lender)
 }
 
 std::vector<Mark> Secrets::marks(int first, int end) const {
-  const Marking& marking = roster.markings().back();
+  const Marking& marking = roster.open_marking();
   const auto marker = make_marker(marking, *keyring.mark_key(marking.epoch));
   const Canonicalizer canonicalizer{marking.region};
   std::vector<Mark> all(end - first);

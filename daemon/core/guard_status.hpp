@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "daemon/guard/asks.hpp"
+
+namespace soden {
+
+/// How far the moving of this lender's listings to other marks has got.
+struct ConversionProgress {
+  /// "surveying", "evaluating", "pairing", "copying" or "dropping".
+  std::string phase;
+  std::uint64_t done = 0;
+  std::uint64_t total = 0;
+};
+
+/// What another member has asked of this lender's list today, in identifiers.
+struct AskerStatus {
+  std::string name;
+  std::uint64_t daily = 0;
+  std::uint64_t asked = 0;
+  std::uint64_t refused = 0;
+  /// What remains of grants, which `left` includes.
+  std::uint64_t granted = 0;
+  std::uint64_t left = 0;
+};
+
+/// Where this lender stands with another's guarded list.
+struct ListerStatus {
+  std::string name;
+  bool reachable = false;
+  /// As that lender last said.
+  std::optional<Standing> standing;
+  /// Since this node started.
+  std::uint64_t spent = 0;
+  std::optional<Why> trouble;
+  /// The watched marks that it may list, and how many of those this node would see it list.
+  std::uint64_t watched = 0;
+  std::uint64_t covered = 0;
+};
+
+struct GuardStatus {
+  /// Of this lender's list: "open", "awaiting_vote", "guarding", "guarded", "rotating" or "opening".
+  std::string state;
+  /// The members have voted to allow guarded lists.
+  bool allowed = false;
+  /// The id of the key of new listings, in hex, or empty.
+  std::string key;
+  std::optional<ConversionProgress> progress;
+  /// Why the conversion is held up, or empty.
+  std::string failure;
+  /// Guarded listings that the private index cannot explain, and so cannot move.
+  std::uint64_t lacking = 0;
+  std::uint64_t default_quota = 0;
+  /// Empty while this lender's list is open.
+  std::vector<AskerStatus> askers;
+  std::vector<ListerStatus> lists;
+};
+
+}  // namespace soden

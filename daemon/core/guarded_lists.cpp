@@ -1,0 +1,156 @@
+#include "daemon/core/guarded_lists.hpp"
+
+#include <fmt/format.h>
+
+namespace soden {
+
+namespace {
+
+constexpr Duration guard_chore_interval = 100ms;
+
+std::string state_of(const Guarding& stated, bool is_wanted) {
+  if (stated.keys.empty()) return is_wanted ? "awaiting_vote" : "open";
+  if (!stated.guards()) return "opening";
+  if (!stated.moving) return "guarded";
+  return stated.keys.size() > 1 ? "rotating" : "guarding";
+}
+
+bool runs_low(std::uint64_t left, std::uint64_t daily) { return left == 0 || left < daily / 5; }
+
+void warn_of_own_list(const GuardStatus& guard, std::vector<std::string>& warnings) {
+  if (guard.state == "awaiting_vote" && !guard.allowed) {
+    warnings.emplace_back("this lender's list is not guarded until the members allow guarded lists; `soden guard on` proposes that, "
+                          "and `soden member list` shows the vote");
+  }
+  if (!guard.failure.empty()) warnings.push_back("this lender's listings cannot move to their new marks: " + guard.failure);
+  if (guard.lacking > 0) {
+    warnings.push_back(fmt::format("the private index lacks {} of this lender's guarded listings, so their key cannot change; run the "
+                                   "replacing import, and add those made by hand again", guard.lacking));
+  }
+  for (const AskerStatus& asker : guard.askers) {
+    if (asker.daily == 0 || asker.asked == 0 || !runs_low(asker.left, asker.daily)) continue;
+    warnings.push_back(fmt::format("{0} has asked about {1} identifiers today, and has {2} left; if that is honest use, run `soden guard "
+                                   "grant {0} N` or raise its quota", asker.name, asker.asked, asker.left));
+  }
+}
+
+void warn_of_list(const ListerStatus& list, std::vector<std::string>& warnings) {
+  if (list.trouble == Why::key_lost) {
+    warnings.push_back(fmt::format("{0} has lost the key of its guarded list, so checks are `unknown` until it lists them again; "
+                                   "`soden mute {0}` answers without it", list.name));
+  } else if (!list.reachable || list.trouble == Why::timeout) {
+    warnings.push_back(fmt::format("the guarded list of {0} {1}, so new applicants are `unknown`; ask its operator, or set `max_unasked`",
+                                   list.name, list.reachable ? "answers too slowly" : "cannot be reached"));
+  } else if (list.standing && runs_low(list.standing->left, list.standing->daily)) {
+    warnings.push_back(fmt::format("{} of today's quota of {} with {} is left, after which new applicants are `unknown`; ask it for a "
+                                   "grant or a higher quota", list.standing->left, list.standing->daily, list.name));
+  }
+}
+
+}  // namespace
+
+GuardedLists::GuardedLists(Core& core, Recorder& recorder, Workers& workers)
+    : core_{core}, workers_{workers}, keys_{core.replica(), context().identity}, quota_{core.replica(), context().identity, context().time},
+      guard_{core, recorder, keys_, quota_}, lister_{context(), core.gossip().links(), core.replica(), keys_, quota_, workers},
+      asker_{context(), core.gossip().links(), core.replica(), keys_, workers, [this](MemberId lender) { raise_alarm(lender); }},
+      converter_{core, recorder, keys_, workers}, book_{core, asker_, workers} {
+  core.gossip().on_direct = [this](const Link& link, ByteView content) { take(link, content); };
+}
+
+void GuardedLists::take(const Link& link, ByteView content) {
+  std::optional<Word> word = decode_word(content);
+  if (!word) return;
+  if (auto* ask = std::get_if<Ask>(&*word)) return lister_.take(link, std::move(*ask));
+  asker_.take(link, std::get<Answer>(std::move(*word)));
+}
+
+void GuardedLists::raise_alarm(MemberId lender) {
+  const Member* member = context().roster().find(lender);
+  if (member == nullptr) return;
+  try {
+    core_.notify(fmt::format("{} answered an ask with a proof that does not hold, as it would to hide a listing from this lender; "
+                             "the answer was not used; tell the other members", member->name));
+  } catch (const Error&) {
+    // The replica keeps the failure for `status`, and the next such answer raises it again.
+  }
+}
+
+void GuardedLists::review_links() {
+  if (!asker_.is_idle()) asker_.tick();
+}
+
+void GuardedLists::tick() {
+  if (context().self == 0) return review_links();
+  if (context().now() < next_chores_ && !has_step()) return;
+  try {
+    if (context().now() >= next_chores_) {
+      next_chores_ = context().now() + guard_chore_interval;
+      core_.gossip().keep_linked(asker_.listers(), guard_.may_guard());
+      asker_.tick();
+      const Progress& progress = core_.replica().progress();
+      if (!progress.catching_up && !progress.own_feed_missing) quota_.allow_for_forgotten_asks();
+      guard_.tend();
+    }
+    converter_.tend();
+    book_.tend();
+  } catch (const Error&) {
+    // The replica keeps a failure to write for `status`, and each chore is taken up again.
+  }
+}
+
+MemberId GuardedLists::other_member(const std::string& name, std::uint64_t units) const {
+  if (units > DailyQuotas::most)
+    throw Error{"invalid_request", fmt::format("a quota or a grant is at most {} identifiers", DailyQuotas::most), "give a smaller one"};
+  const MemberId id = name == "*" ? DailyQuotas::others : core_.member_named(name).id;
+  if (id == context().self) throw Error{"invalid_request", "a lender needs no quota for its own list", "name another member"};
+  return id;
+}
+
+void GuardedLists::set_quota(const std::string& name, std::uint64_t daily, const risk::Actor& actor) {
+  const MemberId member = other_member(name, daily);
+  guard_.set_quota(member, daily, actor);
+  if (guard_.stated().keys.empty()) return;
+  for (const auto& [id, other] : context().roster().members()) {
+    if (member == id || member == DailyQuotas::others) lister_.announce(id);
+  }
+}
+
+void GuardedLists::grant(const std::string& name, std::uint64_t units, const risk::Actor& actor) {
+  const MemberId member = other_member(core_.member_named(name).name, units);
+  guard_.grant(member, units, actor);
+  if (!guard_.stated().keys.empty()) lister_.announce(member);
+}
+
+GuardStatus GuardedLists::status() {
+  const Guarding& stated = guard_.stated();
+  GuardStatus status{.state = state_of(stated, guard_.is_wanted()),
+                     .allowed = context().roster().guard_epoch().has_value(),
+                     .key = stated.guards() ? fmt::format("{:016x}", stated.keys.back().id()) : "",
+                     .progress = converter_.progress(),
+                     .failure = stated.keys.empty() ? "" : converter_.failure(),
+                     .lacking = stated.keys.empty() ? 0 : converter_.lacking(),
+                     .default_quota = quota_.daily().of(DailyQuotas::others)};
+  for (const auto& [id, member] : context().roster().members()) {
+    if (id == context().self || !guard_.may_guard()) continue;
+    const Account account = quota_.account(id);
+    const auto [daily, left] = quota_.standing(id);
+    status.askers.push_back({member.name, daily, account.asked, account.refused, account.granted, left});
+  }
+  for (const MemberId lender : asker_.listers()) {
+    const Asker::Dealings dealings = asker_.dealings(lender);
+    const auto [watched, covered] = book_.coverage(lender);
+    const bool has_lost_key = core_.replica().lender_state(lender).guarding.has_lost_key();
+    status.lists.push_back({context().name_of(lender), core_.gossip().links().reaches(lender), dealings.standing, dealings.spent,
+                            has_lost_key ? Why::key_lost : dealings.trouble, watched, covered});
+  }
+  return status;
+}
+
+void GuardedLists::report(Status& status) {
+  if (context().self == 0) return;
+  const GuardStatus& guard = status.guard.emplace(this->status());
+  warn_of_own_list(guard, status.warnings);
+  for (const ListerStatus& list : guard.lists) warn_of_list(list, status.warnings);
+}
+
+}  // namespace soden
