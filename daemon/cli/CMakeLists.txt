@@ -15,7 +15,8 @@ add_library(soden_syntax STATIC command.cpp manual.cpp syntax.cpp)
 target_link_libraries(soden_syntax PRIVATE CLI11::CLI11 soden_tables)
 
 file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp filter/*.cpp)
-add_executable(soden client/changes.cpp client/remote.cpp client/upload.cpp damage_guard.cpp logging.cpp main.cpp ${commands})
+add_executable(soden client/changes.cpp client/remote.cpp client/upload.cpp damage_guard.cpp guard_text.cpp logging.cpp
+               main.cpp ${commands})
 set_target_properties(soden PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(soden PRIVATE soden_child soden_client soden_routes soden_runtime soden_syntax soden_terminal ICU::uc
                                     PkgConfig::systemd)

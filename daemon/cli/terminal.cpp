@@ -47,6 +47,13 @@ void note(const Arguments& arguments, std::string_view text) {
   if (!arguments.json) std::cerr << printable_lines(text);
 }
 
+void note_unasked(const Arguments& arguments, const Json& reply) {
+  Json lists = Json::array();
+  for (const Json& unasked : reply.value("unasked", Json::array()))
+    lists.push_back(fmt::format("{} ({})", text_at(unasked, "lender"), text_at(unasked, "why")));
+  if (!lists.empty()) note(arguments, "Not asked, so their listings may be missing: " + joined(lists));
+}
+
 std::string error_text(const Arguments& arguments, const Json& object) {
   return arguments.json ? dump(object) + '\n'
                         : printable_lines("soden: " + text_at(object.at("error"), "message"));

@@ -24,6 +24,9 @@ void print_data(std::string_view text);
 void print_result(const Arguments& arguments, const Json& value, std::string_view text);
 /// A line on standard error. `--json` keeps that stream for the error object.
 void note(const Arguments& arguments, std::string_view text);
+/// A note of a reply's `unasked`, if it has any.
+void note_unasked(const Arguments& arguments, const Json& reply);
+
 /// What standard error shows for an error object.
 [[nodiscard]] std::string error_text(const Arguments& arguments, const Json& object);
 

@@ -36,6 +36,13 @@ name = "{name}"
 # mode = "async"
 # epsilon = "5m"
 
+# Whether this lender's list is guarded from its first listing: members can then ask about one identifier
+# at a time, within a quota, and cannot read it. `soden guard on` and `off` change a list that exists.
+{guarded}
+
+# How many guarded lists may be out of reach or out of quota before `clear` becomes `unknown`.
+# max_unasked = 0
+
 # How many threads answer checks, on each socket.
 # threads = 1
 
@@ -139,6 +146,11 @@ double percent_in(const toml::node& value) {
   return *percent;
 }
 
+[[noreturn]] void refuse_unreachable_guard() {
+  refuse_setting("a guarded list is asked directly, so its node must listen and publish its address",
+                 "set `listen` in soden.toml, or give `init --listen HOST:PORT`");
+}
+
 class ConfigReader {
  public:
   Settings read(const toml::table& file) {
@@ -147,11 +159,15 @@ class ConfigReader {
       visit(listen->first);
       settings_.advertise = checked_advertise(*settings_.listen);
     }
-    for (const char* key : {"listen", "advertise", "policy", "guards", "way_in"}) {
+    for (const char* key : {"listen", "advertise", "guarded", "policy", "guards", "way_in"}) {
       if (!settings_.follow || !file.contains(key)) continue;
       visit(file.find(key)->first);
       refuse_setting(fmt::format("a follower has no `{}` of its own", key),
                      "delete it; a follower takes all that from the node that it follows");
+    }
+    if (settings_.guarded && (!settings_.listen || settings_.advertise.empty())) {
+      visit(file.find("guarded")->first);
+      refuse_unreachable_guard();
     }
     if (!file.contains("policy")) settings_.policy = read_policy({}, place_);
     place_ = {};
@@ -179,6 +195,10 @@ class ConfigReader {
       settings_.freshness.mode = *mode;
     } else if (key == "epsilon") {
       settings_.freshness.epsilon = epsilon_in(value);
+    } else if (key == "guarded") {
+      settings_.guarded = flag_in(value);
+    } else if (key == "max_unasked") {
+      settings_.freshness.max_unasked = value.value_exact<std::int64_t>() == 0 ? 0 : limit_in(value, max_members);
     } else if (key == "threads") {
       settings_.threads = limit_in(value, 64);
     } else if (key == "follow") {
@@ -205,7 +225,7 @@ class ConfigReader {
       for (const toml::node& entry : *value.as_array()) read_way_in(*entry.as_table());
     } else {
       refuse_setting(fmt::format("`{}` is not a setting", key),
-                     "use name, listen, advertise, follow, mode, epsilon, threads, socket_group, "
+                     "use name, listen, advertise, follow, guarded, mode, epsilon, max_unasked, threads, socket_group, "
                      "socket_group_scope, [tcp], [redis.aliases], [limits], [policy], "
                      "[guards], [audit] or [[way_in]]");
     }
@@ -333,8 +353,8 @@ risk::Policy parse_policy(const std::string& text) {
   return parse_config("name = 'any'\n" + text, "the policy").policy;
 }
 
-std::string new_config(const std::string& name, const std::string& listen, const std::string& advertise,
-                       const std::string& follow) {
+std::string new_config(const std::string& name, const std::string& listen, const std::string& advertise, const std::string& follow, bool guarded) {
+ if (guarded && listen.empty()) refuse_unreachable_guard();
   if (!follow.empty() && !listen.empty()) refuse_setting("a follower only dials out", "leave out --listen");
   const std::string followed = follow.empty() ? "" : one_line(follow);
   if (!follow.empty()) followed_card(followed);
@@ -348,7 +368,8 @@ std::string new_config(const std::string& name, const std::string& listen, const
                      fmt::arg("listen", setting_line("listen", listen, "0.0.0.0:7400")),
                      fmt::arg("advertise", setting_line("advertise", advertise, "soden.example.com:7400")),
                      fmt::arg("follow", setting_line("follow", followed, "soden:...")),
-                     fmt::arg("policy", commented_out(default_policy)), fmt::arg("listings", limits.listings),
+                     fmt::arg("guarded", guarded ? "guarded = true" : "# guarded = false"),
+ fmt::arg("policy", commented_out(default_policy)), fmt::arg("listings", limits.listings),
                      fmt::arg("updates_per_second", limits.updates_per_second));
 }
 

@@ -6,7 +6,7 @@ import { t, term } from "./words.js";
  * @typedef {{kind: string, lender: string, category: string, listed: string, expires: string, disputed: boolean,
  *   same_person: boolean, shared?: boolean, allowed_until?: string}} Match
  * @typedef {{verdict: string, decision: string, score: number, reasons: string[], matches: Match[],
- *   stale: string[]}} Answer
+ *   stale: string[], unasked: {lender: string, why: string}[]}} Answer
  */
 
 const kinds = ["phone", "national_id", "email", "bank_account", "device"];
@@ -74,6 +74,8 @@ const drawAnswer = (answer, person) => [
         answer.matches.map(matchRow),
       ),
     answer.stale.length > 0 && notice("warn", t("stale_lenders", answer.stale.join(", "))),
+    answer.unasked.length > 0 &&
+      notice("warn", t("unasked_lenders", answer.unasked.map(({ lender, why }) => `${lender} (${why})`).join(", "))),
   ),
   answer.matches.length > 0 && corrections(person),
 ];

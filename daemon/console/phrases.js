@@ -201,4 +201,5 @@ export const phrases = {
   motion_refound: ["Refound without", "Tái lập, không có"],
   motion_rotate_data_key: ["Change the data key", "Đổi khóa dữ liệu"],
   motion_rotate_mark_key: ["Change the mark key", "Đổi khóa đánh dấu"],
+  motion_allow_guarding: ["Allow guarded lists", "Cho phép danh sách được bảo vệ"],
 };

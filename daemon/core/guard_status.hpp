@@ -58,6 +58,8 @@ struct GuardStatus {
   /// Empty while this lender's list is open.
   std::vector<AskerStatus> askers;
   std::vector<ListerStatus> lists;
+  /// Each a sentence with cause and remedy.
+  std::vector<std::string> warnings;
 };
 
 }  // namespace soden

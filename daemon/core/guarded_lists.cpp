@@ -142,15 +142,15 @@ GuardStatus GuardedLists::status() {
     const bool has_lost_key = core_.replica().lender_state(lender).guarding.has_lost_key();
     status.lists.push_back({context().name_of(lender), core_.gossip().links().reaches(lender), dealings.standing, dealings.spent,
                             has_lost_key ? Why::key_lost : dealings.trouble, watched, covered});
-  }
-  return status;
+ warn_of_list(status.lists.back(), status.warnings);
+ }
+ warn_of_own_list(status, status.warnings);
+ return status;
 }
 
 void GuardedLists::report(Status& status) {
   if (context().self == 0) return;
-  const GuardStatus& guard = status.guard.emplace(this->status());
-  warn_of_own_list(guard, status.warnings);
-  for (const ListerStatus& list : guard.lists) warn_of_list(list, status.warnings);
+  std::ranges::copy(status.guard.emplace(this->status()).warnings, std::back_inserter(status.warnings));
 }
 
 }  // namespace soden

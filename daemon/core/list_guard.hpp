@@ -31,6 +31,8 @@ class ListGuard {
   /// Refuses a step of a batch that was marked with `used`, if the list has moved on.
   void require_current(const ListKeys& used, const Batch& batch, bool lists);
 
+  /// What all that follows refuses: a node that may not know the latest of what its own feed says.
+  void require_settled() const;
   /// Returns the vote that it waits for, if it does.
   std::optional<ProposalStatus> turn_on(const risk::Actor& actor);
   void turn_off(const risk::Actor& actor);
@@ -43,7 +45,7 @@ class ListGuard {
 
  private:
   [[nodiscard]] const Context& context() const { return core_.gossip().context(); }
-  void require_settled() const;
+  
   void add_key(Guarding& guarding) const;
   /// With all that has fallen due.
   [[nodiscard]] Guarding completed(Guarding guarding, bool lists);

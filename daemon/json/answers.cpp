@@ -29,7 +29,7 @@ void append_ruling(std::string& out, const risk::Ruling& ruling) {
 
 AnswerWriter::AnswerWriter(const Answers& answers) : answers_{answers} {
   ending_.reserve(256);
-  ending_ += R"("stale":[)";
+  ending_ += R"(],"stale":[)";
   for (const std::string& lender : answers.stale) {
     ending_.append(ending_.back() == '[' ? "\"" : ",\"").append(lender) += '"';
   }
@@ -49,14 +49,23 @@ void AnswerWriter::append_unmatched(std::string& out, std::size_t person) const 
   } else {
     out += R"({"verdict":"clear","lenders":0,"matches":[],)";
   }
+  append_ending(out, person);
+}
+
+void AnswerWriter::append_ending(std::string& out, std::size_t person) const {
   append_ruling(out, answers_.rulings[person]);
+  out += R"("unasked":[)";
+  for (const Unasked& unasked : answers_.unasked_about(person)) {
+    if (out.back() != '[') out += ',';
+    out += fmt::format(FMT_COMPILE(R"({{"lender":"{}","why":"{}"}})"), unasked.lender, name_of(unasked.why));
+  }
   out += ending_;
 }
 
 void AnswerWriter::append(std::string& out, std::size_t person) {
   const Matches& matches = answers_.matches[person];
   if (matches.empty()) {
-    if (answers_.doubt_about(person) != answers_.doubt) return append_unmatched(out, person);
+    if (answers_.doubt_about(person) != answers_.doubt || !answers_.unasked_about(person).empty()) return append_unmatched(out, person);
     if (unmatched_.empty()) append_unmatched(unmatched_, person);
     out += unmatched_;
     return;
@@ -75,8 +84,7 @@ void AnswerWriter::append(std::string& out, std::size_t person) {
     out += match.in_surge ? R"(,"surge":true})" : "}";
   }
   out += "],";
-  append_ruling(out, answers_.rulings[person]);
-  out += ending_;
+  append_ending(out, person);
 }
 
 Answers answers_in(const Json& list) {
@@ -85,6 +93,8 @@ Answers answers_in(const Json& list) {
   for (const Json& answer : list) {
     if (answer.value("reason", "") == name_of(Doubt::invalid_identifier)) {
       answers.incomplete.push_back(answers.matches.size());
+    } else if (answer.value("reason", "") == name_of(Doubt::unasked_lenders)) {
+      answers.too_many_unasked.push_back(answers.matches.size());
     } else if (answer.contains("reason")) {
       answers.doubt = doubt_named(answer["reason"].get<std::string>()).value_or(Doubt::catching_up);
     }

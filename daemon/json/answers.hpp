@@ -16,15 +16,16 @@ class AnswerWriter {
 
  private:
   void append_unmatched(std::string& out, std::size_t person) const;
+  void append_ending(std::string& out, std::size_t person) const;
 
   const Answers& answers_;
-  /// What follows the matches of any answer.
+  /// What follows the unasked lenders in any answer.
   std::string ending_;
   /// The whole answer for someone with no match, once there has been one.
   std::string unmatched_;
 };
 
-/// Reads back a list of answers to one batch, without their clock.
+/// Reads back a list of answers to one batch, without their clock and the names of unasked lenders.
 [[nodiscard]] Answers answers_in(const Json& list);
 
 }  // namespace soden

@@ -15,6 +15,7 @@ namespace soden {
 [[nodiscard]] Json json_of(const risk::Event& event);
 [[nodiscard]] Json json_of(const ProposalStatus& proposal);
 [[nodiscard]] Json json_of(const FollowerStatus& follower);
+[[nodiscard]] Json json_of(const GuardStatus& guard);
 
 template <class Record>
 [[nodiscard]] Json json_of(const std::vector<Record>& records) {

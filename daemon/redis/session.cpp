@@ -10,6 +10,7 @@
 #include "daemon/services/check.hpp"
 #include "daemon/services/limits.hpp"
 #include "daemon/services/listings.hpp"
+#include "daemon/services/asking.hpp"
 
 namespace soden {
 namespace {
@@ -27,6 +28,15 @@ bool is_named(std::string_view word, std::string_view upper) {
   return word == upper || std::ranges::equal(word, upper, [](char given, char wanted) {
            return (given >= 'a' && given <= 'z' ? given - 'a' + 'A' : given) == wanted;
          });
+}
+
+/// Why one of these people is `unknown`, if one is.
+std::optional<Doubt> doubt_among(const Answers& answers, std::size_t first, std::size_t count) {
+  if (!answers.doubt && answers.too_many_unasked.empty()) return std::nullopt;
+  for (std::size_t person = first; person < first + count; ++person) {
+    if (answers.verdict(person) == Verdict::unknown) return answers.doubt_about(person);
+  }
+  return std::nullopt;
 }
 
 std::string unknown_reply(Doubt doubt) {
@@ -96,14 +106,14 @@ std::size_t RedisSession::run(std::string_view input) {
   pause_at_ = replies.bytes.size() + max_reply_bytes_at_once;
   std::size_t used = 0;
   try {
-    for (std::size_t step = 1; step > 0 && !over_; used += step) {
+    if (inquiry_) (void)answer_checks();
+ for (std::size_t step = 1; step > 0 && !over_; used += step) {
       executing_.erase(0, run_commands(executing_, true));
       step = executing_.empty() ? run_commands(input.substr(used), false) : 0;
     }
-    answer_checks();
-  } catch (const Error& error) {
-    answer_checks();
-    replies.failure(error);
+ (void)answer_checks();
+ } catch (const Error& error) {
+ replies.failure(error);
     over_ = true;
   } catch (const std::bad_alloc&) {
     std::string{}.swap(replies.bytes);  // One may be half written.
@@ -132,12 +142,12 @@ void RedisSession::shrink() {
 
 std::size_t RedisSession::run_commands(std::string_view input, bool queued) {
   std::size_t used = 0;
-  while (!over_ && replies.bytes.size() < pause_at_ && (queued || executing_.empty())) {
+  while (!over_ && !asking_ && replies.bytes.size() < pause_at_ && (queued || executing_.empty())) {
     std::size_t length = 0;
     try {
       length = resp::read_command(input.substr(used), words_);
     } catch (const Error&) {
-      if (!writes_) throw;  // Otherwise it is met again once they have been acknowledged.
+      if (!writes_ && answer_checks()) throw;  // Otherwise it is met again after the wait.
     }
     if (length == 0 || (!words_.empty() && !run_command(input.substr(used, length), queued))) break;
     used += length;
@@ -151,13 +161,12 @@ bool RedisSession::run_command(std::string_view raw, bool queued) {
       command != nullptr && words_.size() >= command->min_words && words_.size() <= command->max_words;
   const auto is = [&](Command::Sort sort) { return well_formed && command->sort == sort; };
   if (writes_ && (!is(Command::Sort::write) || writes_->edits >= max_run)) return false;
-  if (!is(Command::Sort::check) || people_asked_ >= max_run) answer_checks();
+  if ((!is(Command::Sort::check) || people_asked_ >= max_run) && !answer_checks()) return false;
 
   const Scope needed = is(Command::Sort::write) ? Scope::write : Scope::check;
   if (grant_.scope < needed &&
       !(well_formed && (command->name == "AUTH" || command->name == "HELLO" || command->name == "QUIT"))) {
-    if (writes_) return false;
-    answer_checks();
+    if (writes_ || !answer_checks()) return false;
     refuse_for_scope();
   } else if (!well_formed) {
     refuse_command(command);
@@ -169,7 +178,7 @@ bool RedisSession::run_command(std::string_view raw, bool queued) {
     ++queue_->count;
     replies.simple("QUEUED");
   } else if (is(Command::Sort::check)) {
-    take_check(*command);
+ return take_check(*command);
   } else if (is(Command::Sort::write)) {
     take_write(*command);
   } else {
@@ -193,7 +202,7 @@ void RedisSession::read_identifier(Kind kind, std::string_view text, Identifier&
   canonicalizer_->read(kind, text, identifier);
 }
 
-void RedisSession::take_check(const Command& command) {
+bool RedisSession::take_check(const Command& command) {
   const bool one_person = command.shape == Command::Shape::answer;
   const std::size_t count = one_person ? 1 : words_.size() - 2;
   if (people_.size() < people_asked_ + count) people_.resize(people_asked_ + count);
@@ -215,16 +224,32 @@ void RedisSession::take_check(const Command& command) {
       }
     }
   } catch (const Error& error) {
-    answer_checks();
-    return error.code() == "not_ready" ? replies.error(unknown_reply(Doubt::not_admitted))
-                                       : replies.failure(error);
+    if (!answer_checks()) return false;
+    error.code() == "not_ready" ? replies.error(unknown_reply(Doubt::not_admitted)) : replies.failure(error);
+    return true;
   }
   checks_.push_back({&command, count});
   people_asked_ += count;
+  return true;
 }
 
-void RedisSession::answer_checks() {
-  if (checks_.empty()) return;
+bool RedisSession::ask_listers() {
+  inquiry_ = service::begin_inquiry(node_, std::span{people_}.first(people_asked_));
+  if (!inquiry_) return false;
+  // The node reviews its waiters several times a second, which is timer enough.
+  Wait wait = service::until_answered(inquiry_);
+  wait.is_over = [is_answered = wait.is_over, deadline = std::chrono::steady_clock::now() + wait.timeout](const SyncState& state) {
+    return is_answered(state) || std::chrono::steady_clock::now() >= deadline;
+  };
+  asking_ = node_.await(std::move(wait), on_ready_);
+  return true;
+}
+
+void RedisSession::end_wait() { writes_ ? finish_writes() : asking_.reset(); }
+
+bool RedisSession::answer_checks() {
+ if (checks_.empty()) return true;
+ if (asking_ || (!inquiry_ && ask_listers())) return false;
   const auto people = std::span{people_}.first(std::exchange(people_asked_, 0));
   try {
     const auto is_whole_answer = [](const Check& check) {
@@ -232,7 +257,7 @@ void RedisSession::answer_checks() {
     };
     const Answers answers = service::check(node_, people,
                                            {.freshness = node_.settings().freshness,
-                                            .wants_rulings = std::ranges::any_of(checks_, is_whole_answer)},
+                                            .wants_rulings = std::ranges::any_of(checks_, is_whole_answer), .inquiry = std::exchange(inquiry_, nullptr)},
                                            grant_.actor);
     std::size_t next = 0;
     for (const Check& check : checks_) {
@@ -243,9 +268,9 @@ void RedisSession::answer_checks() {
         std::string json;
         AnswerWriter{answers}.append(json, first);
         replies.bulk(json);
-      } else if (answers.doubt && std::ranges::any_of(matches, &Matches::empty)) {
+      } else if (const auto doubt = doubt_among(answers, first, check.people)) {
         // The whole command fails: some clients hand back an error inside an array as if it were a value.
-        replies.error(unknown_reply(*answers.doubt));
+        replies.error(unknown_reply(*doubt));
       } else {
         if (command.each) replies.array(check.people);
         for (const Matches& found : matches) {
@@ -259,15 +284,17 @@ void RedisSession::answer_checks() {
     for (std::size_t left = checks_.size(); left > 0; --left) replies.failure(error);
   }
   checks_.clear();
-  if (people_.size() <= 4 * max_run) return;
-  people_ = std::vector<Person>{};
-  people_bytes_ = 0;
+  if (people_.size() > 4 * max_run) {
+ people_ = std::vector<Person>{};
+ people_bytes_ = 0;
+ }
+ return true;
 }
 
 void RedisSession::take_write(const Command& command) {
   if (!writes_) {
     writes_ = std::make_shared<Writes>();
-    writes_->on_written = on_written_;
+    writes_->on_written = on_ready_;
   }
   Writes::Write& write = writes_->list.emplace_back(Writes::Write{&command});
   std::vector<Person> people;

@@ -21,22 +21,21 @@ namespace soden {
 /// therefore sees all that came before it.
 class RedisSession {
  public:
-  /// `on_written` is called, on any thread, when the writes that `is_waiting` stands for are done.
+  /// `on_ready` is called, on any thread, when what `is_waiting` stands for is done: writes, or asks.
   /// With `authenticate`, the client has only the grant of the token that it sends.
   /// `may_grow` is asked before many writes are taken, whether there is room for `memory()` as it then is.
-  RedisSession(Node& node, Grant grant, Authenticate authenticate, std::function<void()> on_written,
-               std::function<bool()> may_grow)
+  RedisSession(Node& node, Grant grant, Authenticate authenticate, std::function<void()> on_ready, std::function<bool()> may_grow)
       : node_{node},
         grant_{std::move(grant)},
         authenticate_{std::move(authenticate)},
-        on_written_{std::move(on_written)},
+        on_ready_{std::move(on_ready)},
         may_grow_{std::move(may_grow)} {}
 
   /// Runs the whole commands at the front of `input`, until it has to wait. Returns how many bytes it used.
   std::size_t run(std::string_view input);
-  /// Call `finish_writes` after `on_written`, and then `run` again.
-  [[nodiscard]] bool is_waiting() const { return writes_ != nullptr; }
-  void finish_writes();
+  /// Call `end_wait` after `on_ready`, and then `run` again.
+  [[nodiscard]] bool is_waiting() const { return writes_ || asking_; }
+  void end_wait();
   /// The last `run` stopped because it had replied so much. Call it again, with or without more input.
   [[nodiscard]] bool has_paused() const { return has_paused_; }
   /// The client has said QUIT or broken the protocol. Send what replies there are, and close.
@@ -62,10 +61,13 @@ class RedisSession {
 
   static const Command* command_named(std::string_view name);
   std::size_t run_commands(std::string_view input, bool queued);
-  /// False if it must wait for the writes before it.
+  // These three return false if they must wait for what came before, and are then called again.
   bool run_command(std::string_view raw, bool queued);
-  void answer_checks();
-  void take_check(const Command& command);
+  [[nodiscard]] bool answer_checks();
+  [[nodiscard]] bool take_check(const Command& command);
+  /// Returns true if `checks_` must wait for guarded marks.
+  bool ask_listers();
+  void finish_writes();
   void take_write(const Command& command);
   [[nodiscard]] Kind kind_of(std::string_view key) const;
   /// Throws Error while the node has no region to read it in.
@@ -86,7 +88,7 @@ class RedisSession {
   Grant grant_;
   Authenticate authenticate_;
   std::string token_;
-  std::function<void()> on_written_;
+  std::function<void()> on_ready_;
   std::function<bool()> may_grow_;
   std::optional<Canonicalizer> canonicalizer_;
   resp::Words words_;
@@ -95,6 +97,9 @@ class RedisSession {
   std::vector<Person> people_;
   std::size_t people_asked_ = 0;
   std::shared_ptr<Writes> writes_;
+  /// For `checks_`, and the wait for it.
+  std::shared_ptr<Inquiry> inquiry_;
+  std::shared_ptr<Waiters::Waiter> asking_;
 
   /// The commands since MULTI, as they came.
   struct Queue {

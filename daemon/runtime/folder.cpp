@@ -270,12 +270,13 @@ void Staging::commit() {
 
 void create_node(const Folder& folder, const NewNode& node, const Identity& identity,
                  const std::optional<NewConsortium>& consortium) {
-  std::string config = new_config(node.name, node.listen, node.advertise, node.follow);
+  std::string config = new_config(node.name, node.listen, node.advertise, node.follow, node.guarded);
   Roster roster;
   if (consortium) {
     const std::string address = parse_config(config, {}).advertise;
     roster = found(*consortium, {{node.name, identity.public_key(), address}});
-    config += way_in_entry(Card::write(node.name, address, identity, roster));
+    if (node.guarded) allow_guarding(roster, {&identity, 1}, system_random());
+ config += way_in_entry(Card::write(node.name, address, identity, roster));
   }
   for (const fs::path& path : {folder.config_file(), folder.key_file(), folder.store_folder()})
     require_absent(path);
@@ -291,7 +292,7 @@ void create_node(const Folder& folder, const NewNode& node, const Identity& iden
   staging.commit();
 }
 
-std::vector<Folder> create_testnet(const fs::path& parent, unsigned nodes, unsigned base_port) {
+std::vector<Folder> create_testnet(const fs::path& parent, unsigned nodes, unsigned base_port, bool guarded) {
   if (nodes < 1 || nodes > max_members) {
     throw Error{"bad_config", "that number of nodes is not allowed", fmt::format("use 1 to {}", max_members)};
   }
@@ -308,7 +309,8 @@ std::vector<Folder> create_testnet(const fs::path& parent, unsigned nodes, unsig
     founders.push_back({name, identities.emplace_back(system_random()).public_key(),
                         fmt::format("127.0.0.1:{}", base_port + i)});
   }
-  const Roster roster = found({"testnet", "VN"}, founders);
+  Roster roster = found({"testnet", "VN"}, founders);
+ if (guarded) allow_guarding(roster, identities, system_random());
   std::string ways_in;
   for (std::size_t i = 0; i < std::min<std::size_t>(nodes, testnet_cards); ++i) {
     ways_in += way_in_entry(Card::write(founders[i].name, founders[i].address, identities[i], roster));
@@ -318,7 +320,7 @@ std::vector<Folder> create_testnet(const fs::path& parent, unsigned nodes, unsig
   for (unsigned i = 0; i < nodes; ++i) {
     const Folder folder{staging.path() / founders[i].name};
     if (::mkdir(folder.path().c_str(), 0700) != 0) throw_unwritable(parent);
-    write_node(folder, identities[i], new_config(founders[i].name, founders[i].address, "") + ways_in,
+    write_node(folder, identities[i], new_config(founders[i].name, founders[i].address, "", "", guarded) + ways_in,
                roster);
   }
   staging.commit();

@@ -99,6 +99,7 @@ struct NewNode {
   std::optional<std::string> passphrase;
   /// Otherwise the key may have belonged to a node that was lost.
   bool key_is_new = false;
+  bool guarded = false;
 };
 
 struct NewConsortium {
@@ -111,6 +112,6 @@ void create_node(const Folder& folder, const NewNode& node, const Identity& iden
                  const std::optional<NewConsortium>& consortium);
 
 /// Makes `lender1` to `lenderN` in `parent`: one consortium in region VN, on consecutive loopback ports.
-std::vector<Folder> create_testnet(const std::filesystem::path& parent, unsigned nodes, unsigned base_port);
+std::vector<Folder> create_testnet(const std::filesystem::path& parent, unsigned nodes, unsigned base_port, bool guarded = false);
 
 }  // namespace soden

@@ -5,9 +5,12 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include <map>
+#include <span>
 
 #include "daemon/core/sync_state.hpp"
 #include "daemon/risk/policy.hpp"
+#include "daemon/guard/asks.hpp"
 
 namespace soden {
 
@@ -16,6 +19,13 @@ enum class Verdict { clear, listed, unknown };
 inline std::string_view name_of(Verdict verdict) {
   return verdict == Verdict::clear ? "clear" : verdict == Verdict::listed ? "listed" : "unknown";
 }
+
+/// A guarded list that may have a person, for all that this node could find out.
+struct Unasked {
+  std::size_t person = 0;
+  std::string lender;
+  Why why = Why::refused;
+};
 
 /// The answers for a batch of people, in order.
 struct Answers {
@@ -29,9 +39,23 @@ struct Answers {
 
   /// The people of whom an identifier was left out as unreadable, ascending.
   std::vector<std::size_t> incomplete;
+  /// By person.
+  std::vector<Unasked> unasked;
+  /// The people with more of those than the check tolerates, ascending.
+  std::vector<std::size_t> too_many_unasked;
+  /// The quota that the answers took, by lender.
+  std::map<std::string, std::uint64_t> spent;
+
+  [[nodiscard]] std::span<const Unasked> unasked_about(std::size_t person) const {
+    const auto found = std::ranges::equal_range(unasked, person, {}, &Unasked::person);
+    return {found.begin(), found.end()};
+  }
 
   [[nodiscard]] std::optional<Doubt> doubt_about(std::size_t person) const {
-    return !doubt && std::ranges::binary_search(incomplete, person) ? Doubt::invalid_identifier : doubt;
+    if (doubt) return doubt;
+    if (std::ranges::binary_search(incomplete, person)) return Doubt::invalid_identifier;
+    if (std::ranges::binary_search(too_many_unasked, person)) return Doubt::unasked_lenders;
+    return std::nullopt;
   }
   [[nodiscard]] Verdict verdict(std::size_t person) const {
     if (!matches[person].empty()) return Verdict::listed;

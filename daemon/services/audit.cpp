@@ -1,6 +1,8 @@
 #include "daemon/services/audit.hpp"
 
 #include "daemon/services/limits.hpp"
+#include "daemon/services/asking.hpp"
+#include "daemon/core/guarded_lists.hpp"
 
 namespace soden::service {
 namespace {
@@ -42,6 +44,24 @@ std::vector<Dossier::Record> records_about(Snapshot& store, const risk::Vault& v
     return true;
   });
   return records;
+}
+
+/// With the marks in other lenders' guarded lists, and under every key that this lender's has had.
+risk::Subjects with_guarded_marks(Node& node, const Person& person, const risk::Subjects& open) {
+  std::set<risk::Subject> guarded;
+  const auto view = node.finder().view();
+  for (const auto& list : view->guarded) {
+    for (const Identifier& identifier : person) {
+      for (const Mark mark : node.finder().guarded_marks(list.lender, identifier)) guarded.insert({mark, identifier.kind});
+    }
+  }
+  const auto own_keys = [](Role& role) { return role.guard().keys().all(); };
+  for (const ListKey& key : node.settings().follow ? std::vector<ListKey>{} : node.run(own_keys)) {
+    for (const auto& [mark, kind] : open) guarded.insert({key.mark(mark), kind});
+  }
+  risk::Subjects all = open;
+  all.insert(all.end(), guarded.begin(), guarded.end());
+  return all;
 }
 
 Dossier gather(Snapshot& store, const risk::Vault& vault, const Roster& roster,
@@ -88,7 +108,9 @@ Dossier dossier(Node& node, const Person& person, const risk::Actor& actor) {
   const risk::Vault& vault = config->vault();
   const auto view = node.finder().view();
   const risk::Subjects subjects = risk::subjects_of(person, view->markers);
-  Dossier found = gather(*flushed_store(node), vault, *view->roster, subjects);
+  const auto inquiry = answered(node, begin_inquiry(node, {&person, 1}));
+  Dossier found = gather(*flushed_store(node), vault, *view->roster, with_guarded_marks(node, person, subjects));
+  found.unasked = unasked_in(node.finder().find({&person, 1}, node.today()), node, inquiry.get());
   node.run([&](Role& role) {
     role.recorder().record({actor, "access_request", {}, {{"shown", marks_of(subjects)}}});
   });

@@ -6,6 +6,7 @@
 #include "daemon/risk/disputes.hpp"
 #include "daemon/risk/watchlist.hpp"
 #include "daemon/services/node.hpp"
+#include "daemon/services/answers.hpp"
 
 namespace soden::service {
 
@@ -31,6 +32,8 @@ struct Dossier {
   std::vector<risk::Event> events;
   std::vector<risk::Dispute> disputes;
   std::vector<Record> records;
+  /// The guarded lists whose listings may be missing here.
+  std::vector<Unasked> unasked;
 };
 /// Looking someone up is itself recorded, since an auditor asks about it.
 [[nodiscard]] Dossier dossier(Node& node, const Person& person, const risk::Actor& actor);

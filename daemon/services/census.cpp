@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "daemon/risk/subject.hpp"
+#include "daemon/replica/private_index.hpp"
 
 namespace soden::service {
 
@@ -35,6 +36,14 @@ HandMadeInFile find_hand_made(const Node& node, FileIntake& file) {
           by_hand.insert(mark);
         return true;
       });
+  IndexEntry entry;
+  node.store().read()->scan(table::private_index, 0, last_mark, [&](Mark open, ByteView row) {
+    entry.read(row);
+    for (const auto& [key, guarded] : entry.marks) {
+      if (by_hand.erase(guarded) > 0) by_hand.insert(open);
+    }
+    return !by_hand.empty();
+  });
   const Markers markers = node.markers();
   HandMadeInFile found;
   file.read([&](const Row& row) {

@@ -3,12 +3,24 @@
 #include <fmt/format.h>
 
 #include "daemon/risk/allowlist.hpp"
+#include "daemon/services/asking.hpp"
 
 namespace soden::service {
 namespace {
 
 bool are_unread(std::span<const Person> people, const CheckOptions& options) {
   return !people.empty() && people.front().empty() && !std::ranges::binary_search(options.incomplete, 0U);
+}
+
+void note_unasked(const Node& node, const Found& found, const CheckOptions& options, Answers& answers) {
+  answers.spent = spent_by(options.inquiry.get(), node);
+  answers.unasked = unasked_in(found, node, options.inquiry.get());
+  for (std::size_t first = 0; first < answers.unasked.size();) {
+    const std::size_t person = answers.unasked[first].person;
+    const std::size_t count = answers.unasked_about(person).size();
+    if (count > options.freshness.max_unasked) answers.too_many_unasked.push_back(person);
+    first += count;
+  }
 }
 
 Answers find_matches(const Node& node, std::span<const Person> people, const CheckOptions& options,
@@ -32,6 +44,7 @@ Answers find_matches(const Node& node, std::span<const Person> people, const Che
 
   Found found = node.finder().find(people, day_of(now));
   answers.matches = std::move(found.matches);
+ note_unasked(node, found, options, answers);
   answers.doubt = state.doubt_at(now);
   if (answers.doubt) return answers;
   if (found.unknown_marking) {
@@ -66,7 +79,7 @@ void qualify_matches(const Node& node, const DecisionConfig& config, Answers& an
         return risk::surge::includes(*store, lender->id, subject.mark);
       };
       match.in_surge =
-          std::ranges::any_of(config.surges, covers_all) || std::ranges::any_of(subjects, is_in_surge);
+          std::ranges::any_of(config.surges, covers_all) || is_in_surge({match.mark}) || std::ranges::any_of(subjects, is_in_surge);
     }
   }
 }
@@ -123,9 +136,12 @@ void count_verdicts(CheckStats& stats, const Answers& answers) {
   const auto count = [&](Verdict verdict, std::size_t people) {
     if (people > 0) stats.verdicts.at(static_cast<std::size_t>(verdict)) += people;
   };
-  const auto is_unmatched = [&](std::size_t person) { return answers.matches[person].empty(); };
-  const std::size_t unknown =
-      answers.doubt ? unmatched : std::ranges::count_if(answers.incomplete, is_unmatched);
+  std::size_t unknown = answers.doubt ? unmatched : 0;
+  if (!answers.doubt && !(answers.incomplete.empty() && answers.too_many_unasked.empty())) {
+    for (std::size_t person = 0; person < answers.matches.size(); ++person) {
+      if (answers.verdict(person) == Verdict::unknown) ++unknown;
+    }
+  }
   count(Verdict::unknown, unknown);
   count(Verdict::clear, unmatched - unknown);
   count(Verdict::listed, answers.matches.size() - unmatched);
@@ -137,6 +153,12 @@ std::optional<Wait> wait_before_check(const CheckOptions& options) {
   if (!options.at_least) return std::nullopt;
   return Wait{[clock = *options.at_least](const SyncState& state) { return state.has_reached(clock); },
               options.timeout};
+}
+
+std::optional<Wait> ask_listers(Node& node, std::span<const Person> people, CheckOptions& options) {
+  if (options.at_least && !node.sync_state()->has_reached(*options.at_least)) return std::nullopt;
+  options.inquiry = begin_inquiry(node, people);
+  return options.inquiry ? std::optional{until_answered(options.inquiry)} : std::nullopt;
 }
 
 Answers check(const Node& node, std::span<const Person> people, const CheckOptions& options,

@@ -4,6 +4,7 @@
 
 #include "daemon/services/answers.hpp"
 #include "daemon/services/node.hpp"
+#include "daemon/guard/inquiry.hpp"
 
 namespace soden::service {
 
@@ -16,11 +17,17 @@ struct CheckOptions {
   bool wants_rulings = true;
   /// See `Answers`.
   std::vector<std::size_t> incomplete;
+  /// What `ask_listers` began.
+  std::shared_ptr<Inquiry> inquiry;
 };
 
 /// What a check must wait for before it is answered. Nearly always nothing, and then the protocol calls
 /// `check` at once, on the thread that read the request.
 [[nodiscard]] std::optional<Wait> wait_before_check(const CheckOptions& options);
+
+/// What it must wait for after that: the guarded marks that the node lacks. Without this step, or if the wait
+/// is cut short, their lists are `unasked`.
+[[nodiscard]] std::optional<Wait> ask_listers(Node& node, std::span<const Person> people, CheckOptions& options);
 
 /// Marks, finds, decides and records. A person with no identifier who is not `incomplete`, whom a node with
 /// no region could not read, makes every answer `unknown`.

@@ -5,9 +5,20 @@
 
 #include "daemon/services/limits.hpp"
 #include "daemon/services/node.hpp"
+#include "daemon/services/own_marks.hpp"
+#include "daemon/core/guarded_lists.hpp"
 
 namespace soden {
 namespace {
+
+std::vector<Mark> marks_in(const Batch& batch) {
+  std::vector<Mark> marks;
+  for (const auto& run : batch.runs()) {
+    for (const Claim& claim : run) marks.push_back(claim.mark);
+  }
+  for (const Batch::Alias& alias : batch.aliases()) marks.push_back(alias.older);
+  return marks;
+}
 
 /// Where an edit joins `queue`: at the end, unless it is one person's and that would put it behind a backlog
 /// of other clients'. One client's edits stay in order.
@@ -25,11 +36,7 @@ auto place_in(auto& queue, const Recorder::Ask& ask) {
 
 void EditQueue::push(Intent intent, Batch batch, risk::Actor actor, const Done& done) {
   batch.sort();
-  Recorder::Ask ask{std::move(actor), std::string{name_of(intent)}};
-  for (const auto& run : batch.runs()) {
-    for (const Claim& claim : run) ask.marks.push_back(claim.mark);
-  }
-  for (const Batch::Alias& alias : batch.aliases()) ask.marks.push_back(alias.older);
+  Recorder::Ask ask{std::move(actor), std::string{name_of(intent)}, marks_in(batch)};
   const bool is_taken =
       machine_.post([this, edit = Edit{intent, std::move(batch), std::move(ask), done}]() mutable {
         const auto place = place_in(queue_, edit.ask);
@@ -58,13 +65,78 @@ std::vector<EditQueue::Edit> EditQueue::take_group() {
 }
 
 void EditQueue::commit() {
-  std::vector<Edit> group = take_group();
-  std::vector<Recorder::Ask> asks;
-  asks.reserve(group.size());
-  for (Edit& edit : group) asks.push_back(std::move(edit.ask));
+  if (!is_marking_ && !queue_.empty()) mark(take_group());
+}
+
+void EditQueue::mark(std::vector<Edit> group) {
+  constexpr std::size_t max_evaluated_here = 16;
+  GuardedLists& guard = node_.role_.guard();
+  std::size_t missing = 0;
+  try {
+    ListKeys keys = guard.own().keys_for_edit(false);
+    const auto is_add = [](const Edit& edit) { return edit.intent == Intent::add; };
+    try {
+      if (std::ranges::any_of(group, is_add)) keys = guard.own().keys_for_edit(true);
+    } catch (const Error&) {
+      for (Edit& edit : group) edit.refusal = is_add(edit) ? std::current_exception() : nullptr;
+    }
+    const auto store = keys.held.empty() ? nullptr : node_.store().read();
+    for (Edit& edit : group) {
+      edit.marks.reset();
+      if (store && !edit.refusal) missing += edit.marks.emplace(keys, edit.batch.open_marks(keys), *store).missing();
+    }
+  } catch (const Error&) {
+    return publish(std::move(group), std::current_exception());
+  }
+
+  const auto evaluate = [](std::vector<Edit>& edits) {
+    for (Edit& edit : edits) {
+      if (edit.marks) edit.marks->evaluate(0, edit.marks->missing());
+    }
+  };
+  if (missing <= max_evaluated_here) {
+    evaluate(group);
+    return publish(std::move(group), nullptr);
+  }
+  is_marking_ = true;
+  const auto held = std::make_shared<std::vector<Edit>>(std::move(group));
+  guard.workers().run(Urgency::answers, [=] { evaluate(*held); },
+                      [this, held, &guard, used = guard.keys().current(), pause = guard.converter().pause()](const std::optional<Error>& failure) {
+                        is_marking_ = false;
+                        if (!failure && !guard.keys().current().are_within(used)) return mark(std::move(*held));
+                        publish(std::move(*held), failure ? std::make_exception_ptr(*failure) : nullptr);
+                      });
+}
+
+void EditQueue::put_marks_on(std::vector<Edit>& group) {
+  Replica& replica = node_.role_.core().replica();
+  // The index comes first, so that no listing is ever without its entry.
+  const auto has_new_entries = [](const Edit& edit) { return edit.intent == Intent::add && edit.marks && edit.marks->missing() > 0; };
+  if (std::ranges::any_of(group, has_new_entries)) {
+    replica.committer.commit([&](Transaction& store) {
+      for (const Edit& edit : group) {
+        if (has_new_entries(edit)) edit.marks->save(store, 0, edit.marks->missing(), replica.today());
+      }
+    });
+  }
+  for (Edit& edit : group) {
+    if (!edit.marks) continue;
+    try {
+      node_.role_.guard().own().require_current(edit.marks->keys(), edit.batch, edit.intent == Intent::add);
+      service::guard_batch(edit.batch, *edit.marks, edit.intent, *replica.store().read(), replica.self());
+      edit.ask.marks = marks_in(edit.batch);
+    } catch (const Error&) {
+      edit.refusal = std::current_exception();
+    }
+  }
+}
+
+void EditQueue::publish(std::vector<Edit> group, std::exception_ptr failure) {
+  
   const auto draft = [&](Editor& editor) {
     for (Edit& edit : group) {
-      try {
+      if (edit.refusal) continue;
+ try {
         if (edit.intent == Intent::add) editor.require_live(edit.batch);
       } catch (const Error&) {
         edit.refusal = std::current_exception();
@@ -73,8 +145,12 @@ void EditQueue::commit() {
       for (const auto& run : edit.batch.runs()) editor.edit(edit.intent, edit.batch, run, edit.tally);
     }
   };
-  std::exception_ptr failure;
   try {
+    if (failure) std::rethrow_exception(failure);
+    put_marks_on(group);
+    std::vector<Recorder::Ask> asks;
+    asks.reserve(group.size());
+    for (Edit& edit : group) asks.push_back(std::move(edit.ask));
     node_.role_.recorder().attribute(std::move(asks), [&] { node_.role_.core().edit(draft); });
   } catch (const Error&) {
     failure = std::current_exception();

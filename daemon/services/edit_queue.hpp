@@ -3,9 +3,11 @@
 #include <deque>
 #include <exception>
 #include <functional>
+#include <optional>
 
 #include "daemon/core/recorder.hpp"
 #include "daemon/replica/batch.hpp"
+#include "daemon/replica/private_index.hpp"
 
 namespace soden {
 
@@ -31,19 +33,27 @@ class EditQueue {
     Done done;
     Tally tally;
     std::exception_ptr refusal;
+    /// For a guarded list.
+    std::optional<OwnMarks> marks;
   };
 
   /// Has `commit` run behind the edits that are already on their way to the writer.
   void commit_soon();
   void commit();
+  /// Gets the group's guarded marks, on a worker if there are many to evaluate, and has it published.
+  void mark(std::vector<Edit> group);
+  void put_marks_on(std::vector<Edit>& group);
+  void publish(std::vector<Edit> group, std::exception_ptr failure);
   /// Takes the edits that can share an update: the first, and those after it until one names an identifier
   /// again. That one must see what the earlier did.
   std::vector<Edit> take_group();
 
   Node& node_;
   Machine& machine_;
-  /// Only the writer's thread uses it.
+  // Only the writer's thread uses these.
   std::deque<Edit> queue_;
+  /// A worker has a group, which those in the queue must follow.
+  bool is_marking_ = false;
 };
 
 }  // namespace soden

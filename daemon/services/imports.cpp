@@ -9,6 +9,8 @@
 #include "daemon/services/import_guards.hpp"
 #include "daemon/services/limits.hpp"
 #include "daemon/services/sources.hpp"
+#include "daemon/services/own_marks.hpp"
+#include "daemon/core/guarded_lists.hpp"
 
 namespace soden::service {
 namespace {
@@ -151,14 +153,22 @@ bool spare_person(Batch& batch, const Canonicalizer& canonicalizer, const Row& r
 }  // namespace
 
 BulkResult apply(Node& node, Batch batch, const BulkOptions& options, const RowCounts& counts) {
+  node.require_writable();
+  // A first import of a guarded list takes minutes here, which other changes need not wait for.
+  const bool lists = options.intent != Intent::remove && !options.dry_run && batch.size() > 0;
+  BulkMarks marks{node, batch, lists, [&](std::size_t done, std::size_t total) {
+    if (options.after_waiting) options.after_waiting();
+    if (options.progress) options.progress(done, total + batch.size());
+  }};
   std::unique_lock turn{node.bulk_turn, std::try_to_lock};
   if (!turn) {
     turn.lock();
     if (options.after_waiting) options.after_waiting();
   }
   node.require_writable();
-  const auto config = node.decision_config();
-  for (const auto& [name, source] : risk::load_sources(*node.store().read(), config->vault()))
+ marks.put_on(batch, options.intent);
+ const auto config = node.decision_config();
+ for (const auto& [name, source] : risk::load_sources(*node.store().read(), config->vault()))
     batch.source.all.push_back(risk::id_of_source(name));
   if (options.source) {
     batch.source.id = risk::id_of_source(options.source->name);
@@ -207,15 +217,16 @@ BulkResult apply(Node& node, Batch batch, const BulkOptions& options, const RowC
   const auto step = [&](const std::function<void(Editor&)>& work, const std::uint64_t& done,
                         std::uint64_t total) {
     node.run([&](Role& role) {
-      const auto draft = [&](Editor& editor) {
+      marks.require_current(role, batch);
+ const auto draft = [&](Editor& editor) {
         work(editor);
         if (log) log->remember(role.core().replica(), editor.draft());
       };
       role.recorder().attribute({{options.actor, std::string{name_of(options.intent)}}},
                                 [&] { role.core().edit(draft); });
     });
-    if (options.progress) options.progress(done, total);
-  };
+    if (options.progress) options.progress(marks.evaluated() + done, marks.evaluated() + total);
+ };
   const Tally tally = publish_bulk(batch, options.intent, plan, rows, step);
   if (log) commit(node, [&](Transaction& store) { log->finish(store, tally); });
   if (options.intent == Intent::add && tally.expired > 0 &&
@@ -228,7 +239,7 @@ BulkResult apply(Node& node, Batch batch, const BulkOptions& options, const RowC
 
 BulkResult apply_file(Node& node, FileIntake& file, const BulkOptions& options) {
   node.require_writable();
-  Batch batch{node.markers()};
+  Batch batch{node.markers(), node.sync_state()->may_guard};
   const Canonicalizer canonicalizer = node.canonicalizer().value();
   RowCounts counts;
   const auto take = [&](const Row& row) {
@@ -274,11 +285,16 @@ Undone undo(Node& node, std::optional<std::uint64_t> expected, const risk::Actor
                 "this node is catching up, and the members may hold a later import than it knows of",
                 "wait, and see `soden status`"};
   }
+  const auto pause = node.run([](Role& role) {
+    if (role.guard().own().stated().moving)
+      throw Error{"not_ready", "this lender's listings are moving to new marks", "import the right file with --replace"};
+    return role.guard().converter().pause_for_bulk();
+  });
   auto latest = import_to_undo(node);
   if (!latest) {
     throw Error{"nothing_to_undo",
                 "there is no import to undo, since only the latest can be, once, and not after this node has "
-                "taken its list back from the members",
+                "taken its list back from the members or changed its list key",
                 "import the right file with --replace"};
   }
   if (expected && *expected != latest->number)

@@ -1,10 +1,13 @@
 #include "daemon/services/listings.hpp"
 
+#include <ranges>
+
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
 #include "daemon/identifiers/dates.hpp"
 #include "daemon/services/limits.hpp"
+#include "daemon/core/guarded_lists.hpp"
 
 namespace soden::service {
 
@@ -43,12 +46,12 @@ void edit(Node& node, Intent intent, std::span<const Person> people, const Terms
           const risk::Actor& actor, const EditQueue::Done& done) {
   if (const auto state = node.sync_state(); state->write_refusal)
     return done(std::make_exception_ptr(*state->write_refusal), {});
-  Batch batch{node.markers()};
+  Batch batch{node.markers(), true};
   for (std::uint32_t index = 0; index < people.size(); ++index) batch.add(people[index], terms, index + 1);
   node.edits.push(intent, std::move(batch), actor, done);
 }
 
-std::uint64_t listings_paired_with(const Node& node, const Person& person) {
+std::uint64_t listings_paired_with(Node& node, const Person& person) {
   const Markers markers = node.markers();
   std::vector<std::vector<Mark>> national_ids(markers.size());
   for (const Identifier& identifier : person) {
@@ -58,12 +61,19 @@ std::uint64_t listings_paired_with(const Node& node, const Person& person) {
     }
   }
   if (national_ids.back().empty()) return 0;
+  std::vector<Tag> guarded_tags;
+  for (const ListKey& key : node.run([](Role& role) { return role.guard().keys().current().held; })) {
+    for (const Mark open : national_ids | std::views::join) guarded_tags.push_back(guarded_tag(key.mark(open)));
+  }
+  const auto guard_epoch = node.sync_state()->roster->guard_epoch();
   const Day today = node.today();
   std::uint64_t paired = 0;
   node.store().read()->scan(
       table::listings(node.sync_state()->self), 0, last_mark, [&](Mark mark, ByteView row) {
         const Listing listing = Listing::from_row(row);
-        if (listing.tags.empty() || !listing.is_live(today) || listing.epoch >= markers.size()) return true;
+        if (listing.tags.empty() || !listing.is_live(today)) return true;
+        if (listing.epoch == guard_epoch && std::ranges::find_first_of(listing.tags, guarded_tags) != listing.tags.end()) ++paired;
+        if (listing.epoch >= markers.size()) return true;
         const auto is_tagged = [&](Mark national_id) {
           return std::ranges::binary_search(listing.tags, markers[listing.epoch]->tag(mark, national_id));
         };

@@ -19,7 +19,7 @@ void edit(Node& node, Intent intent, std::span<const Person> people, const Terms
 
 /// How many of this lender's live listings were made together with one of the person's national IDs. It reads
 /// the whole list.
-[[nodiscard]] std::uint64_t listings_paired_with(const Node& node, const Person& person);
+[[nodiscard]] std::uint64_t listings_paired_with(Node& node, const Person& person);
 
 /// Asks every member to say at once, not at its next heartbeat, when it holds this lender's update `seq`. It
 /// does not itself wait.

@@ -29,6 +29,10 @@ class Machine {
   virtual void measure(Status& status) const = 0;
   /// Whether the process could take so many more bytes. Any thread may ask.
   [[nodiscard]] virtual bool has_memory_for(std::uint64_t /*bytes*/) const { return true; }
+  /// Calls `work`, which must not throw, with each number below `count`: on all cores, behind live checks.
+  virtual void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) {
+    for (std::size_t index = 0; index < count; ++index) work(index);
+  }
 };
 
 /// A running node, as the services in this folder see it. Any thread may call it, and them. Failures throw
@@ -60,6 +64,8 @@ class Node {
   /// For a job that is about to take `bytes`, or 0 for one that is growing. Throws Error `too_large` unless
   /// enough would be left for the rest of the node. Too slow to call for each row.
   void require_memory(std::uint64_t bytes) const;
+  /// See `Machine`.
+  void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) { machine_.in_parallel(count, work); }
   /// See `Recorder`.
   void record_later(risk::AuditEntry entry) const { role_.recorder().record_later(std::move(entry)); }
 

@@ -68,10 +68,6 @@ void require_checkpointed(const Node& node, std::uint64_t first) {
   throw Error{"store_unwritable", state->write_failure, "the checkpoint then goes on by itself"};
 }
 
-Overlap overlap(const Node& node, const SyncState& state) {
-  std::vector<MemberId> ids(state.lenders.size());
-  std::ranges::transform(state.lenders, ids.begin(), &LenderSyncState::id);
-  return measure_overlap(*node.store().read(), ids, node.today());
-}
+
 
 }  // namespace soden::service

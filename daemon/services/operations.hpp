@@ -1,6 +1,6 @@
 #pragma once
 
-#include "daemon/replica/overlap.hpp"
+
 #include "daemon/services/node.hpp"
 
 namespace soden::service {
@@ -19,7 +19,6 @@ std::uint64_t begin_checkpoint(Node& node, bool as_is, const risk::Actor& actor)
 /// Throws Error unless it is whole.
 void require_checkpointed(const Node& node, std::uint64_t first);
 
-/// Among the lenders of `state`, in their order.
-[[nodiscard]] Overlap overlap(const Node& node, const SyncState& state);
+
 
 }  // namespace soden::service

@@ -2,22 +2,41 @@
 
 #include "daemon/services/check.hpp"
 #include "daemon/services/limits.hpp"
+#include "daemon/services/asking.hpp"
 
 namespace soden::service {
 namespace {
 
 /// Gives `take` each application as it could have been judged on its day.
-void read_applications(const Node& node, FileIntake& file,
+void read_applications(Node& node, FileIntake& file,
                        const std::function<void(Day day, bool repaid, const Matches& matches)>& take) {
   if (const auto doubt = doubt_of(node, {}))
     throw Error{"not_ready", "listings may be missing, so nothing can be learned",
                 std::string{explain(*doubt)}};
   const std::string own_lender = node.decision_config()->own_lender;
+  constexpr std::size_t applications_per_inquiry = 2000;
+  std::vector<Person> people;
+  std::vector<std::pair<Day, bool>> outcomes;
+  const auto flush = [&] {
+    const auto inquiry = answered(node, begin_inquiry(node, people, true));
+    for (std::size_t index = 0; index < people.size(); ++index) {
+      const auto [applied, repaid] = outcomes[index];
+      Found found = node.finder().find({&people[index], 1}, applied);
+      for (const Unasked& unasked : unasked_in(found, node, inquiry.get())) {
+        if (unasked.lender != own_lender) throw unasked_error(unasked);
+      }
+      take(applied, repaid, risk::as_of(applied, std::move(found.matches[0]), own_lender));
+    }
+    people.clear();
+    outcomes.clear();
+  };
   file.read([&](const Row& row) {
     require_at_most(file.report().rows, max_file_applications, "applications");
-    Found found = node.finder().find({&row.person, 1}, *row.applied);
-    take(*row.applied, *row.repaid, risk::as_of(*row.applied, std::move(found.matches[0]), own_lender));
+    people.push_back(row.person);
+    outcomes.emplace_back(*row.applied, *row.repaid);
+    if (people.size() == applications_per_inquiry) flush();
   });
+  flush();
 }
 
 }  // namespace
@@ -60,7 +79,7 @@ risk::Model train(Node& node, FileIntake& file, const risk::Actor& actor) {
   return model;
 }
 
-risk::Evaluation evaluate(const Node& node, FileIntake& file) {
+risk::Evaluation evaluate(Node& node, FileIntake& file) {
   const auto config = node.decision_config();
   risk::Evaluator evaluator{config->policy};
   read_applications(node, file, std::bind_front(&risk::Evaluator::add, &evaluator));

@@ -10,10 +10,11 @@ namespace soden::service {
 void reload_policy(Node& node, const Settings& fresh, const risk::Actor& actor);
 [[nodiscard]] std::vector<std::string> policy_warnings(Node& node);
 
-// Each reads a file of past applications, and throws `not_ready` if listings may be missing.
+// Each reads a file of past applications, and throws `not_ready` if listings may be missing, or
+// `unasked_lenders` if the quota that live checks leave does not reach.
 
 /// Learns a score, and puts it in force.
 risk::Model train(Node& node, FileIntake& file, const risk::Actor& actor);
-[[nodiscard]] risk::Evaluation evaluate(const Node& node, FileIntake& file);
+[[nodiscard]] risk::Evaluation evaluate(Node& node, FileIntake& file);
 
 }  // namespace soden::service

@@ -53,13 +53,14 @@ std::vector<std::string> answer_cells(const Screening::Outcome& outcome,
   if (outcome.answers == nullptr) return unanswered_cells("invalid", outcome.rejection);
   const Answers& answers = *outcome.answers;
   const Verdict verdict = answers.verdict(outcome.person);
-  const bool node_doubts = verdict == Verdict::unknown && answers.doubt;
+  const auto doubt = answers.doubt_about(outcome.person);
+  const bool node_doubts = verdict == Verdict::unknown && doubt != Doubt::invalid_identifier;
   const risk::Ruling& ruling = answers.rulings[outcome.person];
   std::vector<std::string> cells{std::string{name_of(verdict)},
                                  std::to_string(answers.lenders(outcome.person))};
   std::ranges::move(match_cells(answers.matches[outcome.person], categories), std::back_inserter(cells));
   cells.insert(cells.end(), {fmt::to_string(fmt::join(answers.stale, " ")),
-                             std::string{node_doubts ? name_of(*answers.doubt) : outcome.rejection},
+                             std::string{node_doubts ? name_of(*doubt) : outcome.rejection},
                              std::string{name_of(ruling.decision)}, fmt::to_string(ruling.score),
                              fmt::to_string(fmt::join(ruling.reasons, "; "))});
   return cells;

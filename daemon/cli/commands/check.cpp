@@ -25,7 +25,8 @@ int check(const Arguments& arguments) {
   print_result(arguments, answer, text);
   if (!answer.at("stale").empty())
     note(arguments, "Stale, so their latest changes may be missing: " + joined(answer.at("stale")));
-  return verdict == "clear" ? 0 : verdict == "listed" ? 1 : 3;
+  note_unasked(arguments, answer);
+ return verdict == "clear" ? 0 : verdict == "listed" ? 1 : 3;
 }
 
 const Command check_command{

@@ -25,6 +25,31 @@ FileOptions file_options_of(const Arguments& arguments, const Json& status) {
   return options;
 }
 
+/// What a screening takes of each guarded list's quota, and how many rows it could not ask about.
+class Spending {
+ public:
+  void count(const Json& reply) {
+    const Json spent = reply.value("spent", Json::object());
+    for (const auto& entry : spent.items()) spent_[entry.key()] += entry.value().get<std::uint64_t>();
+    for (const Json& answer : reply.at("answers")) {
+      if (!answer.contains("unasked")) continue;  // A daemon of an older release does not say.
+      for (const Json& unasked : answer["unasked"]) ++unasked_[{text_at(unasked, "lender"), text_at(unasked, "why")}];
+    }
+  }
+
+  [[nodiscard]] const std::map<std::string, std::uint64_t>& spent() const { return spent_; }
+
+  void report(const Arguments& arguments) const {
+    for (const auto& [lender, units] : spent_) note(arguments, fmt::format("Spent {} of the quota with {}.", grouped(units), lender));
+    for (const auto& [list, rows] : unasked_)
+      note(arguments, fmt::format("{} was not asked about {} ({}).", list.first, counted(rows, "row"), list.second));
+  }
+
+ private:
+  std::map<std::string, std::uint64_t> spent_;
+  std::map<std::pair<std::string, std::string>, std::uint64_t> unasked_;
+};
+
 // The file is read here, and not by the daemon's route, so that the output streams whatever its size.
 int screen(const Arguments& arguments) {
   InputFile file{arguments.file};
@@ -42,6 +67,7 @@ int screen(const Arguments& arguments) {
   std::string json = R"({"answers":[)";
   std::uint64_t answered = 0;
   Json batch;
+ Spending spending;
   service::Screening::Ends ends{
       .ask = [&](std::span<const Person> people, const std::vector<std::size_t>& incomplete) {
         Json& asked = request["people"] = Json::array();
@@ -53,7 +79,9 @@ int screen(const Arguments& arguments) {
         // An empty value stands for the cell that could not be read, so that the node's policy has its say.
         for (const std::size_t person : incomplete) asked[person]["phone"].push_back("");
         if (!incomplete.empty()) request["skip_invalid"] = true;
-        batch = std::move(remote.post("/v1/check/batch", request).at("answers"));
+        Json reply = remote.post("/v1/check/batch", request);
+ spending.count(reply);
+ batch = std::move(reply.at("answers"));
         request["timeout"] = 0;  // A demanded clock is waited for once, not for each batch.
         if (arguments.json) print(std::exchange(json, {}));
         return answers_in(batch);
@@ -73,10 +101,14 @@ int screen(const Arguments& arguments) {
     screening.take(*row);
   }
   auto verdicts = screening.finish();
-  if (arguments.json) print(json + R"(],"left_off":)" + dump(json_of(left_off)) + "}\n");
+  if (arguments.json) {
+    if (!spending.spent().empty()) json += R"(],"spent":)" + dump(spending.spent());
+    print(json + (spending.spent().empty() ? "]" : "") + R"(,"left_off":)" + dump(json_of(left_off)) + "}\n");
+  }
   bar.reset();
   note(arguments, "Columns: " + reader.layout().describe());
   note_left_off(arguments, json_of(left_off));
+ spending.report(arguments);
   note(arguments, fmt::format("{}: {} listed, {} clear, {} unknown, {} invalid.", counted(answered, "row"),
                               grouped(verdicts["listed"]), grouped(verdicts["clear"]),
                               grouped(verdicts["unknown"]), grouped(verdicts["invalid"])));

@@ -8,6 +8,7 @@ namespace {
 
 unsigned testnet_nodes = 5;
 unsigned testnet_base_port = 7400;
+bool testnet_is_guarded = false;
 
 int testnet(const Arguments& arguments) {
   if (arguments.subject.empty() && !arguments.dir_is_given)
@@ -16,7 +17,7 @@ int testnet(const Arguments& arguments) {
   Json folders = Json::array();
   std::string text =
       fmt::format("Made a consortium of {}. Start each with:\n", counted(testnet_nodes, "node"));
-  for (const Folder& folder : create_testnet(dir, testnet_nodes, testnet_base_port)) {
+  for (const Folder& folder : create_testnet(dir, testnet_nodes, testnet_base_port, testnet_is_guarded)) {
     folders.push_back(folder.path().string());
     text += fmt::format("  soden run --dir {} &\n", folder.path().string());
   }
@@ -29,7 +30,8 @@ const Command testnet_command{Heading::setting_up, "testnet",
                                 syntax.optional_subject("DIR", "Where to make lender1, lender2 and so on")
                                     .option("--nodes", "N", testnet_nodes, "How many (default 5)")
                                     .option("--base-port", "PORT", testnet_base_port,
-                                            "The first one's loopback port (default 7400)");
+                                            "The first one's loopback port (default 7400)")
+.flag("--guarded", testnet_is_guarded, "Guard every lender's list");
                               }};
 
 }  // namespace

@@ -29,52 +29,10 @@ Question read_question(const Call& call) {
     options.freshness.mode = *mode;
   }
   options.freshness.epsilon = fields.duration("epsilon").value_or(options.freshness.epsilon);
-  options.at_least = fields.clock("clock");
+  options.freshness.max_unasked = fields.count("max_unasked").value_or(options.freshness.max_unasked);
+ options.at_least = fields.clock("clock");
   options.timeout = fields.timeout(usual_clock_wait, max_clock_wait);
   return question;
-}
-
-std::string answer_one(const Call& call, const Question& question) {
-  thread_local Person person;
-  service::CheckOptions options = question.options;
-  if (!question.fields.person(call->node().canonicalizer(), person, question.skips_invalid))
-    options.incomplete = {0};
-  const Answers answers = service::check(call->node(), {&person, 1}, options, call->actor());
-  std::string body;
-  body.reserve(512);
-  AnswerWriter{answers}.append(body, 0);
-  return body;
-}
-
-/// A person who cannot be read gets an error object in place of an answer.
-std::string answer_batch(const Call& call, const Question& question) {
-  thread_local std::vector<Person> people;
-  const std::size_t size = question.people->size();
-  if (people.size() < size) people.resize(size);
-  const auto canonicalizer = call->node().canonicalizer();
-  std::map<std::size_t, std::string> errors;
-  service::CheckOptions options = question.options;
-  std::size_t read = 0;
-  for (const Fields::Value value : *question.people) {
-    try {
-      if (!read_person(value, canonicalizer, people[read], question.skips_invalid))
-        options.incomplete.push_back(read);
-      ++read;
-    } catch (const Error& error) {
-      errors.emplace(read + errors.size(), dump(json_of(error)));
-    }
-  }
-
-  const Answers answers = service::check(call->node(), std::span{people}.first(read), options, call->actor());
-  AnswerWriter writer{answers};
-  std::string body = R"({"answers":[)";
-  body.reserve(size * (160 + 20 * answers.sync_state->lenders.size()));
-  for (std::size_t place = 0, person = 0; place < size; ++place) {
-    if (place > 0) body += ',';
-    errors.contains(place) ? void(body += errors[place]) : writer.append(body, person++);
-  }
-  body += "]}";
-  return body;
 }
 
 void run_sized(const Call& call, Exchange::Step step) {
@@ -82,17 +40,78 @@ void run_sized(const Call& call, Exchange::Step step) {
   call->on(Lane::batches, std::move(step));
 }
 
+/// Whom a question is about. They are read again after a wait, so that one which waits holds only its body.
+struct People {
+  /// Until this thread reads the next.
+  std::span<const Person> read;
+  /// In a batch, a person who cannot be read gets an error object in place of an answer.
+  std::map<std::size_t, std::string> errors;
+};
+
+People read_people(const Call& call, const Question& question, std::vector<std::size_t>& incomplete) {
+  thread_local std::vector<Person> people(1);
+  const auto canonicalizer = call->node().canonicalizer();
+  if (!question.people) {
+    if (!question.fields.person(canonicalizer, people[0], question.skips_invalid)) incomplete = {0};
+    return {std::span{people}.first(1)};
+  }
+  if (const std::size_t size = question.people->size(); people.size() < size) people.resize(size);
+  std::map<std::size_t, std::string> errors;
+  std::size_t read = 0;
+  for (const Fields::Value value : *question.people) {
+    try {
+      if (!read_person(value, canonicalizer, people[read], question.skips_invalid)) incomplete.push_back(read);
+      ++read;
+    } catch (const Error& error) {
+      errors.emplace(read + errors.size(), dump(json_of(error)));
+    }
+  }
+  return {std::span{people}.first(read), std::move(errors)};
+}
+
+std::string answer_one(const Answers& answers) {
+  std::string body;
+  body.reserve(512);
+  AnswerWriter{answers}.append(body, 0);
+  return body;
+}
+
+std::string answer_batch(const Answers& answers, const People& people) {
+  const std::size_t size = people.read.size() + people.errors.size();
+  AnswerWriter writer{answers};
+  std::string body = R"({"answers":[)";
+  body.reserve(size * (176 + 20 * answers.sync_state->lenders.size()));
+  for (std::size_t place = 0, person = 0; place < size; ++place) {
+    if (place > 0) body += ',';
+    people.errors.contains(place) ? void(body += people.errors.at(place)) : writer.append(body, person++);
+  }
+  body += answers.spent.empty() ? "]}" : R"(],"spent":)" + dump(answers.spent) + '}';
+  return body;
+}
+
+void respond(const Call& call, const Question& question);
+
+void respond_after(const Call& call, Wait wait, const Question& question) {
+  call->after(std::move(wait), [call, question] { run_sized(call, [call, question] { respond(call, question); }); });
+}
+
 void respond(const Call& call, const Question& question) {
-  Reply reply{.body = question.people ? answer_batch(call, question) : answer_one(call, question)};
+  service::CheckOptions options = question.options;
+  const People people = read_people(call, question, options.incomplete);
+  if (auto wait = options.inquiry ? std::nullopt : service::ask_listers(call->node(), people.read, options)) {
+    Question asked = question;
+    asked.options.inquiry = options.inquiry;
+    return respond_after(call, std::move(*wait), asked);
+  }
+  const Answers answers = service::check(call->node(), people.read, options, call->actor());
+  Reply reply{.body = question.people ? answer_batch(answers, people) : answer_one(answers)};
   reply.body += '\n';
   call->reply(std::move(reply));
 }
 
 void ask(const Call& call, const Question& question) {
   auto wait = service::wait_before_check(question.options);
-  if (!wait) return respond(call, question);
-  call->after(std::move(*wait),
-              [call, question] { run_sized(call, [call, question] { respond(call, question); }); });
+  wait ? respond_after(call, std::move(*wait), question) : respond(call, question);
 }
 
 void check_one(const Call& call) { ask(call, read_question(call)); }
@@ -101,7 +120,7 @@ void check_batch(const Call& call) {
   run_sized(call, [call] {
     Question question = read_question(call);
     question.people = question.fields.list("people");
-    question.fields.finish("people, mode, epsilon, clock, timeout or skip_invalid");
+    question.fields.finish("people, mode, epsilon, max_unasked, clock, timeout or skip_invalid");
     if (!question.people)
       refuse_request("the batch has no list of people", R"(send {"people": [{"phone": "..."}]})");
     if (question.people->size() > max_batch_people)

@@ -40,34 +40,7 @@ Route::Handler set_muted(bool muted) {
   });
 }
 
-Json tell_overlap(const Call& call) {
-  const auto state = call->node().sync_state();
-  const Overlap overlap = service::overlap(call->node(), *state);
-  Json report{{"identifiers", overlap.distinct},
-              {"lenders", Json::array()},
-              {"pairs", Json::array()},
-              {"clock", json_of(state->clock())},
-              {"warnings", Json::array()}};
-  for (std::size_t one = 0; one < state->lenders.size(); ++one) {
-    const std::string& name = state->lenders[one].name;
-    const std::uint64_t listings = overlap.shared[one][one];
-    report["lenders"].push_back({{"name", name},
-                                 {"listings", listings},
-                                 {"unique", overlap.unique[one]},
-                                 {"gained", overlap.distinct - listings}});
-    for (std::size_t other = one + 1; other < state->lenders.size(); ++other) {
-      report["pairs"].push_back({{"lenders", Json::array({name, state->lenders[other].name})},
-                                 {"shared", overlap.shared[one][other]}});
-    }
-  }
-  if (state->doubt) report["warnings"].push_back(explain(*state->doubt));
-  if (overlap.mixed_epochs) {
-    report["warnings"].push_back(
-        "the lists are under different mark keys, so they share more than this shows; measure again when "
-        "every lender has imported its list anew");
-  }
-  return report;
-}
+
 
 const Routes operations_routes{
     {"POST", "/v1/checkpoint", Scope::admin, "Restate this lender's list", write_checkpoint},
@@ -77,8 +50,7 @@ const Routes operations_routes{
      on(Lane::short_calls, accept_surge)},
     {"POST", "/v1/mute", Scope::admin, "Leave a lender out of this node's answers", set_muted(true)},
     {"POST", "/v1/unmute", Scope::admin, "Undo mute", set_muted(false)},
-    {"GET", "/v1/overlap", Scope::admin, "What the lists share, and what each adds",
-     on(Lane::long_calls, tell_overlap)},
+    
 };
 
 }  // namespace

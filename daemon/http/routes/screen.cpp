@@ -5,6 +5,7 @@
 #include "daemon/json/files.hpp"
 #include "daemon/services/check.hpp"
 #include "daemon/services/screening.hpp"
+#include "daemon/services/asking.hpp"
 
 namespace soden {
 namespace {
@@ -17,14 +18,17 @@ Json answer_of(const service::Screening::Outcome& outcome) {
 }
 
 Json screen(const Call& call, service::FileIntake& file) {
-  const Node& node = call->node();
+  Node& node = call->node();
   (void)node.decision_config()->vault();
   std::string csv;
   Json::array_t first_answers;
+ std::map<std::string, std::uint64_t> spent;
   const auto check = [&](std::span<const Person> people, std::vector<std::size_t> incomplete) {
-    return service::check(node, people,
-                          {.freshness = node.settings().freshness, .incomplete = std::move(incomplete)},
-                          call->actor());
+    const service::CheckOptions options{.freshness = node.settings().freshness, .incomplete = std::move(incomplete),
+                                        .inquiry = service::answered(node, service::begin_inquiry(node, people))};
+    Answers answers = service::check(node, people, options, call->actor());
+    for (const auto& [lender, units] : answers.spent) spent[lender] += units;
+    return answers;
   };
   const auto write = [&](std::string_view more) {
     file.note_reply(more.size());
@@ -40,7 +44,8 @@ Json screen(const Call& call, service::FileIntake& file) {
   Json report = with_report(file, {{"verdicts", screening.finish()}});
   for (std::size_t row = 0; row < first_answers.size(); ++row)
     report["sample"][row].update(first_answers[row]);
-  report["csv"] = std::move(csv);
+  if (!spent.empty()) report["spent"] = spent;
+ report["csv"] = std::move(csv);
   return report;
 }
 
