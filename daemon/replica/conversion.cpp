@@ -55,8 +55,10 @@ std::optional<std::size_t> Conversion::partner_of(const Move& move, Tag tag, boo
     return std::nullopt;
   }
   const Marker* marker = markers_.at(epoch).get();
-  const auto alike = std::ranges::equal_range(candidates_, move.days, {}, &Candidate::days);
-  for (const std::span<const Candidate> some : {std::span<const Candidate>{alike}, std::span{candidates_}}) {
+  const std::span<const Candidate> alike{
+      std::ranges::lower_bound(candidates_, move.days, {}, &Candidate::days),
+      std::ranges::upper_bound(candidates_, move.days, {}, &Candidate::days)};
+  for (const std::span<const Candidate> some : {alike, std::span{candidates_}}) {
     gave_up = marker == nullptr || some.size() > max_candidates;
     if (gave_up) break;
     for (const Candidate& candidate : some) {
@@ -90,12 +92,14 @@ void Conversion::pair(std::size_t first, std::size_t count) {
 void Conversion::copy(Editor& editor, std::size_t first, std::size_t count) const {
   for (const Move& move : some_of(copies_, first, count)) {
     const auto tags = some_of(tags_, move.first_tag, move.tags);
-    editor.copy(move.from, move.to, marks_.keys().guard_epoch.value_or(marks_.open()[move.place].epoch), {tags.begin(), tags.end()});
+    editor.copy(move.from, move.to, marks_.keys().guard_epoch.value_or(marks_.open()[move.place].epoch),
+                {tags.begin(), tags.end()});
   }
 }
 
 void Conversion::drop(Editor& editor, std::size_t first, std::size_t count) const {
-  for (const Move& move : some_of(drops_, first, count)) editor.retire(move.from, move.to, marks_.open()[move.place].mark);
+  for (const Move& move : some_of(drops_, first, count))
+    editor.retire(move.from, move.to, marks_.open()[move.place].mark);
 }
 
 }  // namespace soden
