@@ -20,26 +20,33 @@ std::string state_in_words(const Json& guard) {
       {"opening", "is being opened"}};
   std::string text = "This lender's list " + sentences.at(text_at(guard, "state"));
   if (const Json& progress = guard.at("progress"); !progress.is_null() && count_at(progress, "total") > 0)
-    text += fmt::format(" ({}, {})", text_at(progress, "phase"), percent(count_at(progress, "done"), count_at(progress, "total")));
+    text += fmt::format(" ({}, {})", text_at(progress, "phase"),
+                        percent(count_at(progress, "done"), count_at(progress, "total")));
   return text + ".\n";
 }
 
-std::string count_or_dash(const Json& count) { return count.is_null() ? "-" : grouped(count.get<std::uint64_t>()); }
+std::string count_or_dash(const Json& count) {
+  return count.is_null() ? "-" : grouped(count.get<std::uint64_t>());
+}
 
 }  // namespace
 
 std::string guard_in_words(const Json& guard) {
-  std::vector<std::vector<std::string>> askers{{"ASKS US", "DAILY QUOTA", "ASKED TODAY", "REFUSED", "GRANTED", "LEFT"}};
+  std::vector<std::vector<std::string>> askers{
+      {"ASKS US", "DAILY QUOTA", "ASKED TODAY", "REFUSED", "GRANTED", "LEFT"}};
   for (const Json& asker : guard.at("askers")) {
     auto& row = askers.emplace_back(std::vector{text_at(asker, "name")});
-    for (const char* key : {"quota", "asked", "refused", "granted", "left"}) row.push_back(grouped(count_at(asker, key)));
+    for (const char* key : {"quota", "asked", "refused", "granted", "left"})
+      row.push_back(grouped(count_at(asker, key)));
   }
   std::vector<std::vector<std::string>> lists{{"WE ASK", "DAILY QUOTA", "LEFT", "BOOK COVERED"}};
   for (const Json& list : guard.at("lists")) {
     const Json& trouble = list.at("trouble");
     lists.push_back({text_at(list, "name"), count_or_dash(list.at("quota")), count_or_dash(list.at("left")),
                      percent(count_at(list, "covered"), count_at(list, "watched")),
-                     !flag_at(list, "reachable") ? "unreachable" : trouble.is_null() ? "" : trouble.get<std::string>()});
+                     !flag_at(list, "reachable") ? "unreachable"
+                     : trouble.is_null()         ? ""
+                                                 : trouble.get<std::string>()});
   }
   std::string text = state_in_words(guard);
   for (const auto* table : {&askers, &lists}) {

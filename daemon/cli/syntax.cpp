@@ -123,7 +123,7 @@ Syntax& Syntax::freshness() {
   return forward("mode", "async|sync", "In sync mode, say unknown in place of clear while a lender is stale")
       .forward("epsilon", "TIME", "How old a lender's heartbeat may be, such as 30s or 5m")
       .forward("max_unasked", "N", "How many guarded lists may go unasked before clear becomes unknown")
-.forward("clock", "CLOCK", "Wait for this clock: the JSON of an earlier reply, or NAME=N,NAME=N")
+      .forward("clock", "CLOCK", "Wait for this clock: the JSON of an earlier reply, or NAME=N,NAME=N")
       .forward("timeout", "TIME", "How long --clock waits (default 5s)");
 }
 

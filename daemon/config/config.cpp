@@ -198,7 +198,8 @@ class ConfigReader {
     } else if (key == "guarded") {
       settings_.guarded = flag_in(value);
     } else if (key == "max_unasked") {
-      settings_.freshness.max_unasked = value.value_exact<std::int64_t>() == 0 ? 0 : limit_in(value, max_members);
+      settings_.freshness.max_unasked =
+          value.value_exact<std::int64_t>() == 0 ? 0 : limit_in(value, max_members);
     } else if (key == "threads") {
       settings_.threads = limit_in(value, 64);
     } else if (key == "follow") {
@@ -224,10 +225,11 @@ class ConfigReader {
     } else if (key == "way_in" && value.is_array_of_tables()) {
       for (const toml::node& entry : *value.as_array()) read_way_in(*entry.as_table());
     } else {
-      refuse_setting(fmt::format("`{}` is not a setting", key),
-                     "use name, listen, advertise, follow, guarded, mode, epsilon, max_unasked, threads, socket_group, "
-                     "socket_group_scope, [tcp], [redis.aliases], [limits], [policy], "
-                     "[guards], [audit] or [[way_in]]");
+      refuse_setting(
+          fmt::format("`{}` is not a setting", key),
+          "use name, listen, advertise, follow, guarded, mode, epsilon, max_unasked, threads, socket_group, "
+          "socket_group_scope, [tcp], [redis.aliases], [limits], [policy], "
+          "[guards], [audit] or [[way_in]]");
     }
   }
 
@@ -353,8 +355,9 @@ risk::Policy parse_policy(const std::string& text) {
   return parse_config("name = 'any'\n" + text, "the policy").policy;
 }
 
-std::string new_config(const std::string& name, const std::string& listen, const std::string& advertise, const std::string& follow, bool guarded) {
- if (guarded && listen.empty()) refuse_unreachable_guard();
+std::string new_config(const std::string& name, const std::string& listen, const std::string& advertise,
+                       const std::string& follow, bool guarded) {
+  if (guarded && listen.empty()) refuse_unreachable_guard();
   if (!follow.empty() && !listen.empty()) refuse_setting("a follower only dials out", "leave out --listen");
   const std::string followed = follow.empty() ? "" : one_line(follow);
   if (!follow.empty()) followed_card(followed);
@@ -369,7 +372,7 @@ std::string new_config(const std::string& name, const std::string& listen, const
                      fmt::arg("advertise", setting_line("advertise", advertise, "soden.example.com:7400")),
                      fmt::arg("follow", setting_line("follow", followed, "soden:...")),
                      fmt::arg("guarded", guarded ? "guarded = true" : "# guarded = false"),
- fmt::arg("policy", commented_out(default_policy)), fmt::arg("listings", limits.listings),
+                     fmt::arg("policy", commented_out(default_policy)), fmt::arg("listings", limits.listings),
                      fmt::arg("updates_per_second", limits.updates_per_second));
 }
 

@@ -19,7 +19,8 @@ namespace soden {
 
 /// The commented file of a new node. Empty values are left out. Throws Error if one is unfit.
 [[nodiscard]] std::string new_config(const std::string& name, const std::string& listen,
-                                     const std::string& advertise, const std::string& follow = {}, bool guarded = false);
+                                     const std::string& advertise, const std::string& follow = {},
+                                     bool guarded = false);
 /// What to append to a file so that its node trusts `card`.
 [[nodiscard]] std::string way_in_entry(const std::string& card);
 

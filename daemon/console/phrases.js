@@ -85,6 +85,10 @@ export const phrases = {
     "The latest changes of these lenders may be missing: {0}.",
     "Có thể thiếu thay đổi mới nhất của: {0}.",
   ],
+  unasked_lenders: [
+    "The guarded lists of these lenders could not be asked: {0}.",
+    "Không hỏi được danh sách được bảo vệ của: {0}.",
+  ],
   correct: ["Is the listing wrong?", "Thông tin ghi nhận bị sai?"],
   open_dispute: ["Dispute it", "Gửi khiếu nại"],
   allow_here: ["Allow for 90 days", "Bỏ qua trong 90 ngày"],

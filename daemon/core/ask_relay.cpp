@@ -8,7 +8,8 @@ namespace soden {
 
 std::vector<following::Request> RelayedInquiries::submit(const std::shared_ptr<Inquiry>& inquiry) {
   // Each request has a stretch of every want, so that the node blinds an identifier once for all lenders.
-  const std::size_t stretch = following::Request::max_marks / std::max<std::size_t>(inquiry->wants().size(), 1);
+  const std::size_t stretch =
+      following::Request::max_marks / std::max<std::size_t>(inquiry->wants().size(), 1);
   std::vector<following::Request> requests;
   for (const auto& [lender, marks] : inquiry->wants()) {
     for (std::size_t first = 0; first < marks.size(); first += stretch) {
@@ -54,11 +55,13 @@ following::Reply reply_to(std::uint64_t id, const Inquiry& inquiry, const Replic
   for (const auto& [lender, marks] : inquiry.wants()) {
     for (const ListKeyId key : replica.lender_state(lender).guarding.key_ids()) {
       for (const Mark open : marks) {
-        if (const auto guarded = replica.finder().cache().find(key, open)) reply.marks.push_back({key, open, *guarded});
+        if (const auto guarded = replica.finder().cache().find(key, open))
+          reply.marks.push_back({key, open, *guarded});
       }
     }
     const auto failure = failures.find(lender);
-    reply.outcomes.push_back({lender, spent[lender], failure == failures.end() ? std::nullopt : std::optional{failure->second}});
+    reply.outcomes.push_back(
+        {lender, spent[lender], failure == failures.end() ? std::nullopt : std::optional{failure->second}});
   }
   return reply;
 }

@@ -20,14 +20,17 @@ BookCover::Outline BookCover::outline() const {
   Outline lists;
   for (const MemberId lender : asker_.listers()) {
     const LenderState& state = core_.replica().lender_state(lender);
-    lists.emplace_back(lender, state.guarding.key_ids(), state.guarding.epochs, state.guarding.has_lost_key(), state.feed.partial);
+    lists.emplace_back(lender, state.guarding.key_ids(), state.guarding.epochs, state.guarding.has_lost_key(),
+                       state.feed.partial);
   }
   return lists;
 }
 
 std::vector<MemberId> BookCover::askable() const {
   std::vector<MemberId> lenders = asker_.listers();
-  std::erase_if(lenders, [&](MemberId lender) { return coverage(lender).covered >= coverage(lender).watched || !asker_.has_spare_quota(lender); });
+  std::erase_if(lenders, [&](MemberId lender) {
+    return coverage(lender).covered >= coverage(lender).watched || !asker_.has_spare_quota(lender);
+  });
   return lenders;
 }
 
@@ -43,7 +46,8 @@ void BookCover::tend() {
   if (now() < (next.counts ? next_count_ : next_asking_) || (!next.counts && next.askable.empty())) return;
   if (std::exchange(must_count_, false)) {
     next.askable.clear();
-    if (next.listers.empty() && !has_rows(*core_.replica().store().read(), table::covers)) return coverage_.clear();
+    if (next.listers.empty() && !has_rows(*core_.replica().store().read(), table::covers))
+      return coverage_.clear();
   }
   pass_ = std::make_shared<Pass>(std::move(next));
   read_slice(0);
@@ -81,14 +85,16 @@ void BookCover::write_slice() {
   std::map<MemberId, std::uint64_t> gained;
   if (!slice.uncovered.empty() || !slice.unsettled.empty()) {
     replica.committer.commit([&](Transaction& store) {
-      gained = slice.write(store, replica.roster(), replica.finder().cache(), core_.gossip().context().time.wall());
+      gained = slice.write(store, replica.roster(), replica.finder().cache(),
+                           core_.gossip().context().time.wall());
     });
   }
   must_count_ = must_count;
   for (const auto& [lender, part] : slice.coverage) {
     pass->coverage[lender].watched += part.watched;
     pass->coverage[lender].covered += part.covered + gained[lender];
-    coverage_[lender].covered = std::min(coverage_[lender].covered + gained[lender], coverage_[lender].watched);
+    coverage_[lender].covered =
+        std::min(coverage_[lender].covered + gained[lender], coverage_[lender].watched);
   }
   if (pass->inquiry) {
     for (const auto& [lender, why] : pass->inquiry->failures()) std::erase(pass->askable, lender);

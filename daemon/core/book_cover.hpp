@@ -23,7 +23,9 @@ class BookCover {
   /// Does a bounded piece of the work.
   void tend();
   /// Whether `tend` has more to do at once.
-  [[nodiscard]] bool has_step() const { return pass_ && pass_->is_read && (!pass_->inquiry || pass_->inquiry->is_done()); }
+  [[nodiscard]] bool has_step() const {
+    return pass_ && pass_->is_read && (!pass_->inquiry || pass_->inquiry->is_done());
+  }
   void book_has_changed() { must_count_ = true; }
   [[nodiscard]] Coverage coverage(MemberId lender) const;
 
@@ -39,8 +41,10 @@ class BookCover {
     bool is_read = false;
     std::shared_ptr<Inquiry> inquiry;
   };
-  /// All about the lists that decides which marks are needed, and whether a listing that has gone is in sight.
-  using Outline = std::vector<std::tuple<MemberId, std::vector<ListKeyId>, std::vector<std::uint8_t>, bool, bool>>;
+  /// All about the lists that decides which marks are needed, and whether a listing that has gone is in
+  /// sight.
+  using Outline =
+      std::vector<std::tuple<MemberId, std::vector<ListKeyId>, std::vector<std::uint8_t>, bool, bool>>;
 
   [[nodiscard]] Duration now() const { return core_.gossip().context().now(); }
   [[nodiscard]] Outline outline() const;

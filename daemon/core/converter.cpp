@@ -64,19 +64,23 @@ Converter::Pause Converter::pause_for_bulk() {
 }
 
 std::optional<ConversionProgress> Converter::progress() const {
-  constexpr std::array<std::string_view, 5> names{"surveying", "evaluating", "pairing", "copying", "dropping"};
+  constexpr std::array<std::string_view, 5> names{"surveying", "evaluating", "pairing", "copying",
+                                                  "dropping"};
   if (!pass_ || !stated().moving || pass_->phase == Pass::Phase::pruning) return std::nullopt;
-  return ConversionProgress{std::string{names.at(static_cast<std::size_t>(pass_->phase))}, pass_->done, pass_->total};
+  return ConversionProgress{std::string{names.at(static_cast<std::size_t>(pass_->phase))}, pass_->done,
+                            pass_->total};
 }
 
 bool Converter::is_due() const {
   // Until a key that this node cannot open is stated to be lost, its list has no target.
   if (stated().keys.empty() || keys_.current().guard_epoch.has_value() != stated().guards()) return false;
-  return !seen_ || !seen_->guarding.marks_like(stated()) || stated().moving || seen_->merges != core_.merges() ||
-         seen_->day != core_.replica().today();
+  return !seen_ || !seen_->guarding.marks_like(stated()) || stated().moving ||
+         seen_->merges != core_.merges() || seen_->day != core_.replica().today();
 }
 
-bool Converter::has_step() const { return pass_ && pass_->running == 0 && pause_.expired() && core_.may_write_unasked(); }
+bool Converter::has_step() const {
+  return pass_ && pass_->running == 0 && pause_.expired() && core_.may_write_unasked();
+}
 
 void Converter::tend() {
   if (pass_ && (!pass_->of.guarding.marks_like(stated()) || pass_->of.merges != core_.merges())) {
@@ -101,24 +105,29 @@ void Converter::give_up(const Error& error) {
 
 void Converter::delegate(const std::function<void(Pass&)>& work, const std::function<void(Pass&)>& then) {
   ++pass_->running;
-  workers_.run(Urgency::bulk, [pass = pass_, work] { work(*pass); },
-               [this, pass = pass_, then](const std::optional<Error>& failure) {
-                 --pass->running;
-                 if (pass != pass_) return;
-                 if (failure) return give_up(*failure);
-                 try {
-                   if (then) then(*pass);
-                 } catch (const Error& error) {
-                   return give_up(error);
-                 }
-                 tend();
-               });
+  workers_.run(
+      Urgency::bulk, [pass = pass_, work] { work(*pass); },
+      [this, pass = pass_, then](const std::optional<Error>& failure) {
+        --pass->running;
+        if (pass != pass_) return;
+        if (failure) return give_up(*failure);
+        try {
+          if (then) then(*pass);
+        } catch (const Error& error) {
+          return give_up(error);
+        }
+        tend();
+      });
 }
 
 void Converter::begin(bool follows_conversion) {
   const Replica& replica = core_.replica();
-  pass_ = std::make_shared<Pass>(Seen{stated(), core_.merges(), replica.today()}, keys_.current(), replica.finder().view(),
-                                 replica.self(), follows_conversion);
+  pass_ = std::make_shared<Pass>();
+  pass_->of = {stated(), core_.merges(), replica.today()};
+  pass_->keys = keys_.current();
+  pass_->view = replica.finder().view();
+  pass_->self = replica.self();
+  pass_->follows_conversion = follows_conversion;
   delegate([&store = replica.store()](Pass& pass) {
     const auto snapshot = store.read();
     Survey& survey = pass.survey.emplace(*snapshot, pass.self, *pass.view->roster, pass.keys, pass.of.day);
@@ -129,7 +138,8 @@ void Converter::begin(bool follows_conversion) {
   });
 }
 
-bool Converter::spread(std::size_t total, const std::function<void(Pass&, std::size_t)>& work, const std::function<void(Pass&, std::size_t)>& then) {
+bool Converter::spread(std::size_t total, const std::function<void(Pass&, std::size_t)>& work,
+                       const std::function<void(Pass&, std::size_t)>& then) {
   Pass& pass = *pass_;
   pass.total = total;
   for (; pass.next < total && pass.running <= workers_.width(); pass.next += marks_per_piece) {
@@ -147,7 +157,8 @@ bool Converter::edit(std::size_t total, const std::function<void(Editor&, std::s
   Pass& pass = *pass_;
   pass.total = total;
   if (pass.done == total) return true;
-  recorder_.attribute({{"node", "guard_move"}}, [&] { core_.edit([&](Editor& editor) { work(editor, pass.done); }); });
+  recorder_.attribute({{"node", "guard_move"}},
+                      [&] { core_.edit([&](Editor& editor) { work(editor, pass.done); }); });
   pass.done = std::min(pass.done + moves_per_step, total);
   return false;
 }
@@ -177,29 +188,43 @@ void Converter::step() {
       announce_move();
       return pass.enter(evaluating);
     case evaluating: {
-      const auto evaluate = [](Pass& same, std::size_t first) { same.marks->evaluate(first, marks_per_piece); };
+      const auto evaluate = [](Pass& same, std::size_t first) {
+        same.marks->evaluate(first, marks_per_piece);
+      };
       const auto save = [&replica](Pass& same, std::size_t first) {
-        replica.committer.commit([&](Transaction& store) { same.marks->save(store, first, marks_per_piece, replica.today()); });
+        replica.committer.commit(
+            [&](Transaction& store) { same.marks->save(store, first, marks_per_piece, replica.today()); });
       };
       if (!spread(pass.marks->missing(), evaluate, save)) return;
       pass.enter(surveying);
-      return delegate([&store = replica.store()](Pass& same) { same.conversion.emplace(*same.marks, same.view->markers, *store.read(), same.self, same.of.day); },
-                      [](Pass& same) { same.enter(pairing); });
+      return delegate(
+          [&store = replica.store()](Pass& same) {
+            same.conversion.emplace(*same.marks, same.view->markers, *store.read(), same.self, same.of.day);
+          },
+          [](Pass& same) { same.enter(pairing); });
     }
     case pairing:
-      if (spread(pass.conversion->copies(), [](Pass& same, std::size_t first) { same.conversion->pair(first, marks_per_piece); }))
+      if (spread(pass.conversion->copies(),
+                 [](Pass& same, std::size_t first) { same.conversion->pair(first, marks_per_piece); }))
         pass.enter(copying);
       return;
     case copying:
-      if (edit(pass.conversion->copies(), [&](Editor& editor, std::size_t first) { pass.conversion->copy(editor, first, moves_per_step); }))
+      if (edit(pass.conversion->copies(), [&](Editor& editor, std::size_t first) {
+            pass.conversion->copy(editor, first, moves_per_step);
+          }))
         pass.enter(dropping);
       return;
     case dropping:
-      if (!edit(pass.conversion->drops(), [&](Editor& editor, std::size_t first) { pass.conversion->drop(editor, first, moves_per_step); }))
+      if (!edit(pass.conversion->drops(), [&](Editor& editor, std::size_t first) {
+            pass.conversion->drop(editor, first, moves_per_step);
+          }))
         return;
       if (const std::uint64_t unpaired = pass.conversion->unpaired(); unpaired > 0) {
-        core_.notify(fmt::format("{} of this lender's listings lost the tie to their national IDs when they moved, so they give no "
-                                 "`same_person`; run the replacing import, or add them again", unpaired));
+        core_.notify(
+            fmt::format("{} of this lender's listings lost the tie to their national IDs when they moved, so "
+                        "they give no "
+                        "`same_person`; run the replacing import, or add them again",
+                        unpaired));
       }
       return begin(true);
     case pruning:
@@ -246,7 +271,9 @@ bool Converter::prune_some() {
   if (unused.empty() || pass_->is_outdated) return false;
   const Table listings = table::listings(pass_->self);
   core_.replica().committer.commit([&](Transaction& store) {
-    const auto is_in_use = [&](const auto& keyed) { return store.get(listings, keyed.second) || store.get(table::withdrawals, keyed.second); };
+    const auto is_in_use = [&](const auto& keyed) {
+      return store.get(listings, keyed.second) || store.get(table::withdrawals, keyed.second);
+    };
     IndexEntry entry;
     for (std::size_t count = 0; count < marks_per_piece && !unused.empty(); ++count, unused.pop_back()) {
       const auto row = store.get(table::private_index, unused.back());

@@ -19,7 +19,8 @@ class Converter {
   /// No listing moves while one is held. Any thread may let go of it.
   using Pause = std::shared_ptr<const void>;
 
-  Converter(Core& core, Recorder& recorder, OwnKeys& keys, Workers& workers) : core_{core}, recorder_{recorder}, keys_{keys}, workers_{workers} {}
+  Converter(Core& core, Recorder& recorder, OwnKeys& keys, Workers& workers)
+      : core_{core}, recorder_{recorder}, keys_{keys}, workers_{workers} {}
 
   /// Does a bounded piece of the work.
   void tend();
@@ -38,7 +39,9 @@ class Converter {
  private:
   struct Pass;
 
-  [[nodiscard]] const Guarding& stated() const { return core_.replica().lender_state(core_.replica().self()).guarding; }
+  [[nodiscard]] const Guarding& stated() const {
+    return core_.replica().lender_state(core_.replica().self()).guarding;
+  }
   [[nodiscard]] bool is_due() const;
   void begin(bool follows_conversion);
   void step();
@@ -47,7 +50,8 @@ class Converter {
   void give_up(const Error& error);
   void announce_move();
   /// Hands out the next pieces of `total`. True once all are done.
-  bool spread(std::size_t total, const std::function<void(Pass&, std::size_t)>& work, const std::function<void(Pass&, std::size_t)>& then = {});
+  bool spread(std::size_t total, const std::function<void(Pass&, std::size_t)>& work,
+              const std::function<void(Pass&, std::size_t)>& then = {});
   /// Publishes the next piece of `total`. True once all are done.
   bool edit(std::size_t total, const std::function<void(Editor&, std::size_t)>& work);
   void finish();

@@ -6,9 +6,9 @@
 
 #include "daemon/config/settings.hpp"
 #include "daemon/core/status.hpp"
+#include "daemon/guard/workers.hpp"
 #include "daemon/replica/publisher.hpp"
 #include "net/gossip/gossip.hpp"
-#include "daemon/guard/workers.hpp"
 
 namespace soden {
 

@@ -133,7 +133,9 @@ Status Core::status() const {
   for (const auto& [id, open] : gossip_.council().open()) status.proposals.push_back(describe(id, open));
 
   const Contents& own = replica_.lender_state(self()).contents;
-  if (const std::uint64_t older = own.rows() - own.rows_in(roster.open_marking().epoch) - own.rows_in(roster.guard_epoch()); older > 0) {
+  if (const std::uint64_t older =
+          own.rows() - own.rows_in(roster.open_marking().epoch) - own.rows_in(roster.guard_epoch());
+      older > 0) {
     warnings.push_back(
         fmt::format("{} of this lender's listings are under an older mark key; the replacing import moves "
                     "those in its file, and names the ones made by hand that stay until they are added again",

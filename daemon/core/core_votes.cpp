@@ -18,7 +18,7 @@ constexpr Duration longest_redial = 4s;
 std::string short_id(const Hash& id) { return hex_of(std::span{id}.first(10)); }
 
 std::string action_of(const Motion& motion) {
- switch (motion.kind) {
+  switch (motion.kind) {
     case Motion::Kind::add:
       return "add";
     case Motion::Kind::remove:
@@ -87,7 +87,8 @@ Motion Core::motion_for(const Proposal& proposal) const {
       motion.rotations = roster.data_key_rotations();
       break;
     case Motion::Kind::rotate_mark_key:
-      motion = roster.motion_for_epoch(proposal.allows_guarding ? Marking::guarded : Marking::siphash, canonical_version);
+      motion = roster.motion_for_epoch(proposal.allows_guarding ? Marking::guarded : Marking::siphash,
+                                       canonical_version);
       break;
     case Motion::Kind::refound: {
       if (time_to_hear_members() > 0s)
@@ -141,8 +142,10 @@ std::vector<std::string> Core::risks_of(const Motion& motion) const {
     }
   }
   if (motion.kind == Motion::Kind::rotate_mark_key && motion.marking.scheme == Marking::guarded) {
-    risks.emplace_back("after this, a node of a release without guarded lists can no longer change its own list, and answers "
-                       "`unknown` once any list is guarded; have every member upgrade first");
+    risks.emplace_back(
+        "after this, a node of a release without guarded lists can no longer change its own list, and "
+        "answers "
+        "`unknown` once any list is guarded; have every member upgrade first");
   }
   return risks;
 }
@@ -150,7 +153,8 @@ std::vector<std::string> Core::risks_of(const Motion& motion) const {
 ProposalStatus Core::describe(const Hash& id, const OpenMotion& open) const {
   const Roster& roster = replica_.roster();
   const Motion& motion = open.motion;
-  ProposalStatus status{.id = short_id(id), .action = action_of(motion),
+  ProposalStatus status{.id = short_id(id),
+                        .action = action_of(motion),
                         .needed = roster.quorum_for(motion),
                         .warnings = risks_of(motion)};
   for (const MemberId absent : motion.absent)

@@ -74,12 +74,13 @@ void DisputeExchange::settle(Dispute dispute, const risk::Actor& actor) {
 risk::Subjects DisputeExchange::listed_by(MemberId lender, const Person& person) const {
   const auto store = core_.replica().store().read();
   const Finder& finder = core_.replica().finder();
- std::set<risk::Subject> listed;
+  std::set<risk::Subject> listed;
   for (const Identifier& identifier : person) {
     // Every epoch's mark goes, in case the lender moves its list meanwhile.
     risk::Subjects subjects = risk::subjects_of(identifier, finder.view()->markers);
     const risk::Subject newest = subjects.back();
-    for (const Mark mark : finder.guarded_marks(lender, identifier)) subjects.push_back({mark, identifier.kind});
+    for (const Mark mark : finder.guarded_marks(lender, identifier))
+      subjects.push_back({mark, identifier.kind});
     for (const risk::Subject& subject : subjects) {
       if (!live_listing(*store, table::listings(lender), subject.mark, day_of(context().time.wall())))
         continue;
@@ -120,7 +121,8 @@ std::vector<Dispute> DisputeExchange::open(const Person& person, const std::stri
                   .received = now};
     if (fresh.subjects.empty()) continue;
     if (fresh.subjects.size() > Dispute::max_subjects)
-      throw Error{"too_large", member.name + " has those identifiers under too many marks for one dispute", "split it"};
+      throw Error{"too_large", member.name + " has those identifiers under too many marks for one dispute",
+                  "split it"};
     fresh.listings = count_listed(id, fresh.subjects);
     const auto same = std::ranges::find_if(disputes(), [&](const auto& entry) {
       return entry.second.is_open() && !entry.second.incoming && entry.second.peer == fresh.peer &&

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "daemon/config/config.hpp"
+#include "daemon/core/ask_relay.hpp"
 #include "daemon/core/following.hpp"
 #include "daemon/core/role.hpp"
-#include "daemon/core/ask_relay.hpp"
 
 namespace soden {
 namespace {
@@ -119,7 +119,8 @@ class FollowerRole final : public Role {
   void inquire(const std::shared_ptr<Inquiry>& inquiry) override {
     if (!link_ || !was_answered_ || !leader_relays_) return inquiry->give_up(Why::unreachable);
     for (following::Request& request : relayed_.submit(inquiry))
-      world_.wire.send(*link_, std::make_shared<const Bytes>(following::Poll{.request = std::move(request)}.encode()));
+      world_.wire.send(
+          *link_, std::make_shared<const Bytes>(following::Poll{.request = std::move(request)}.encode()));
   }
 
   void stop() override { recorder_.flush(); }
@@ -158,7 +159,7 @@ class FollowerRole final : public Role {
     if (reason != trouble_) world_.log(fmt::format("no link to {}: {}", leader_.name, reason));
     if (link_) world_.wire.close(*link_);
     link_.reset();
- relayed_.give_up();
+    relayed_.give_up();
     is_dialling_ = false;
     trouble_ = reason;
     redial_at_ = now() + redial_interval;

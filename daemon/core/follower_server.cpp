@@ -1,8 +1,8 @@
 #include "daemon/core/follower_server.hpp"
 
+#include "daemon/core/ask_relay.hpp"
 #include "daemon/core/following.capnp.h"
 #include "daemon/risk/records.hpp"
-#include "daemon/core/ask_relay.hpp"
 
 namespace soden {
 namespace {
@@ -12,7 +12,9 @@ constexpr std::size_t supply_bytes = 512 << 10;
 
 }  // namespace
 
-FollowerServer::FollowerServer(Core& core, Recorder& recorder, const ConfigPublisher& config, GuardedLists& guard) : core_{core}, recorder_{recorder}, config_{config}, guard_{guard} {
+FollowerServer::FollowerServer(Core& core, Recorder& recorder, const ConfigPublisher& config,
+                               GuardedLists& guard)
+    : core_{core}, recorder_{recorder}, config_{config}, guard_{guard} {
   core_.replica().store().read()->scan(table::followers, 0, last_key, [&](std::uint64_t, ByteView record) {
     entries_.insert(risk::read_record<schema::Follower>(record, [](auto in) {
       return std::pair{PublicKey{codec::fixed<Hash>(in.getKey())},
@@ -109,9 +111,12 @@ void FollowerServer::on_frame(LinkId link, ByteView frame) {
 
 void FollowerServer::relay(Session& session, following::Request request) {
   if (entries_.at(session.key).revoked) return;
-  codec::require(session.inquiries.size() < following::Request::max_outstanding, "it has too many requests outstanding");
-  std::erase_if(request.wants, [&](const Want& want) { return context().roster().find(want.lender) == nullptr; });
-  guard_.inquire(session.inquiries[request.id] = std::make_shared<Inquiry>(std::move(request.wants), request.is_background));
+  codec::require(session.inquiries.size() < following::Request::max_outstanding,
+                 "it has too many requests outstanding");
+  std::erase_if(request.wants,
+                [&](const Want& want) { return context().roster().find(want.lender) == nullptr; });
+  guard_.inquire(session.inquiries[request.id] =
+                     std::make_shared<Inquiry>(std::move(request.wants), request.is_background));
 }
 
 void FollowerServer::send_replies(LinkId link, Session& session) const {
@@ -197,14 +202,15 @@ void FollowerServer::tend() {
   for (auto next = links_.begin(); next != links_.end();) {
     auto& [link, session] = *next++;
     following::Supply supply{.revoked = entries_.at(session.key).revoked,
-                             .informed = core_.gossip().is_informed(), .relays = true};
+                             .informed = core_.gossip().is_informed(),
+                             .relays = true};
     if (supply.revoked) context().wire.send(link, std::make_shared<const Bytes>(supply.encode()));
     if (supply.revoked || context().now() - session.heard_at > following::silence_limit) {
       close(link);
       continue;
     }
     send_replies(link, session);
- if (!session.poll) continue;
+    if (!session.poll) continue;
     update_briefing();
 
     // Each of the three may fill most of a frame, and needs those before it.

@@ -1,10 +1,10 @@
 #include "daemon/core/following.hpp"
 
 #include "daemon/core/token_codec.hpp"
+#include "daemon/replica/guarding.hpp"
 #include "daemon/replica/listing.hpp"
 #include "daemon/risk/records.hpp"
 #include "net/gossip/messages.hpp"
-#include "daemon/replica/guarding.hpp"
 
 namespace soden::following {
 namespace {
@@ -37,43 +37,50 @@ FeedState read_feed(schema::FeedState::Reader in) {
 void write_request(schema::Request::Builder out, const Request& request) {
   out.setId(request.id);
   out.setBackground(request.is_background);
-  codec::write_each(out.initWants(codec::count(request.wants)), request.wants, [](auto one, const Want& want) {
-    one.setLender(want.lender);
-    one.setMarks({want.marks.data(), want.marks.size()});
-  });
+  codec::write_each(out.initWants(codec::count(request.wants)), request.wants,
+                    [](auto one, const Want& want) {
+                      one.setLender(want.lender);
+                      one.setMarks({want.marks.data(), want.marks.size()});
+                    });
 }
 
 Request read_request(schema::Request::Reader in) {
   std::size_t room = Request::max_marks;
-  return {in.getId(), in.getBackground(), codec::read_each(in.getWants(), max_members, [&](auto one) {
-    Want want{one.getLender(), codec::read_each(one.getMarks(), room, [](Mark mark) { return mark; })};
-    room -= want.marks.size();
-    return want;
-  })};
+  return {
+      in.getId(), in.getBackground(), codec::read_each(in.getWants(), max_members, [&](auto one) {
+        Want want{one.getLender(), codec::read_each(one.getMarks(), room, [](Mark mark) { return mark; })};
+        room -= want.marks.size();
+        return want;
+      })};
 }
 
 void write_reply(schema::Reply::Builder out, const Reply& reply) {
   out.setId(reply.id);
-  codec::write_each(out.initMarks(codec::count(reply.marks)), reply.marks, [](auto one, const Reply::Obtained& mark) {
-    one.setKey(mark.key);
-    one.setOpen(mark.open);
-    one.setGuarded(mark.guarded);
-  });
-  codec::write_each(out.initOutcomes(codec::count(reply.outcomes)), reply.outcomes, [](auto one, const Reply::Outcome& outcome) {
-    one.setLender(outcome.lender);
-    one.setSpent(outcome.spent);
-    if (outcome.failure) one.setFailure(static_cast<std::uint8_t>(*outcome.failure));
-  });
+  codec::write_each(out.initMarks(codec::count(reply.marks)), reply.marks,
+                    [](auto one, const Reply::Obtained& mark) {
+                      one.setKey(mark.key);
+                      one.setOpen(mark.open);
+                      one.setGuarded(mark.guarded);
+                    });
+  codec::write_each(out.initOutcomes(codec::count(reply.outcomes)), reply.outcomes,
+                    [](auto one, const Reply::Outcome& outcome) {
+                      one.setLender(outcome.lender);
+                      one.setSpent(outcome.spent);
+                      if (outcome.failure) one.setFailure(static_cast<std::uint8_t>(*outcome.failure));
+                    });
 }
 
 Reply read_reply(schema::Reply::Reader in) {
   return {in.getId(),
-          codec::read_each(in.getMarks(), Request::max_marks * Guarding::max_keys, [](auto one) {
-            codec::require(one.getKey() != 0, "a guarded mark is under no key");
-            return Reply::Obtained{one.getKey(), one.getOpen(), one.getGuarded()};
-          }),
+          codec::read_each(in.getMarks(), Request::max_marks * Guarding::max_keys,
+                           [](auto one) {
+                             codec::require(one.getKey() != 0, "a guarded mark is under no key");
+                             return Reply::Obtained{one.getKey(), one.getOpen(), one.getGuarded()};
+                           }),
           codec::read_each(in.getOutcomes(), max_members, [](auto one) {
-            return Reply::Outcome{one.getLender(), one.getSpent(), one.getFailure() == 0 ? std::nullopt : std::optional{why_numbered(one.getFailure())}};
+            return Reply::Outcome{
+                one.getLender(), one.getSpent(),
+                one.getFailure() == 0 ? std::nullopt : std::optional{why_numbered(one.getFailure())}};
           })};
 }
 
@@ -83,7 +90,7 @@ Bytes Poll::encode() const {
   return codec::encode<schema::Poll>([&](auto out) {
     out.setFormat(format);
     if (request) return write_request(out.initRequest(), *request);
- out.setRosterSize(roster_size);
+    out.setRosterSize(roster_size);
     codec::write_each(out.initFeeds(codec::count(feeds)), feeds, write_feed);
     out.setBriefing(codec::blob(briefing));
   });
@@ -93,7 +100,7 @@ Poll Poll::decode(ByteView frame) {
   return codec::decode<schema::Poll>(frame, [](auto in) {
     codec::require_format(in.getFormat(), format, "a follower's poll");
     if (in.hasRequest()) return Poll{.request = read_request(in.getRequest())};
- return Poll{in.getRosterSize(), codec::read_each(in.getFeeds(), max_members, read_feed),
+    return Poll{in.getRosterSize(), codec::read_each(in.getFeeds(), max_members, read_feed),
                 codec::fixed<Hash>(in.getBriefing())};
   });
 }
@@ -102,8 +109,8 @@ Bytes Supply::encode() const {
   return codec::encode<schema::Supply>([&](auto out) {
     out.setFormat(format);
     if (reply) return write_reply(out.initReply(), *reply);
- out.setRelays(relays);
- out.setRevoked(revoked);
+    out.setRelays(relays);
+    out.setRevoked(revoked);
     out.setInformed(informed);
     out.setCaughtUp(informed && std::ranges::none_of(feeds, [](const FeedState& feed) {
                       return feed.lacking && !feed.muted;
@@ -121,14 +128,15 @@ Supply Supply::decode(ByteView frame) {
   return codec::decode<schema::Supply>(frame, [&](auto in) {
     codec::require_format(in.getFormat(), format, "a follower's supply");
     if (in.hasReply()) return Supply{.reply = read_reply(in.getReply())};
- return Supply{in.getRevoked(),
+    return Supply{in.getRevoked(),
                   in.getCaughtUp() || in.getInformed(),
                   read_span(in.getSilence()),
                   codec::read_each(in.getVersions(), frame.size(), codec::bytes),
                   in.getKeyVersion(),
                   codec::bytes(in.getSealedKey()),
                   codec::bytes(in.getBriefing()),
-                  codec::read_each(in.getFeeds(), max_members, read_feed), in.getRelays()};
+                  codec::read_each(in.getFeeds(), max_members, read_feed),
+                  in.getRelays()};
   });
 }
 

@@ -10,11 +10,11 @@
 #include <vector>
 
 #include "daemon/core/tokens.hpp"
+#include "daemon/guard/asks.hpp"
+#include "daemon/replica/finder.hpp"
 #include "daemon/risk/allowlist.hpp"
 #include "daemon/risk/surge.hpp"
 #include "keys/head.hpp"
-#include "daemon/guard/asks.hpp"
-#include "daemon/replica/finder.hpp"
 
 namespace soden::following {
 

@@ -19,41 +19,62 @@ bool runs_low(std::uint64_t left, std::uint64_t daily) { return left == 0 || lef
 
 void warn_of_own_list(const GuardStatus& guard, std::vector<std::string>& warnings) {
   if (guard.state == "awaiting_vote" && !guard.allowed) {
-    warnings.emplace_back("this lender's list is not guarded until the members allow guarded lists; `soden guard on` proposes that, "
-                          "and `soden member list` shows the vote");
+    warnings.emplace_back(
+        "this lender's list is not guarded until the members allow guarded lists; `soden guard on` proposes "
+        "that, "
+        "and `soden member list` shows the vote");
   }
-  if (!guard.failure.empty()) warnings.push_back("this lender's listings cannot move to their new marks: " + guard.failure);
+  if (!guard.failure.empty())
+    warnings.push_back("this lender's listings cannot move to their new marks: " + guard.failure);
   if (guard.lacking > 0) {
-    warnings.push_back(fmt::format("the private index lacks {} of this lender's guarded listings, so their key cannot change; run the "
-                                   "replacing import, and add those made by hand again", guard.lacking));
+    warnings.push_back(fmt::format(
+        "the private index lacks {} of this lender's guarded listings, so their key cannot change; run the "
+        "replacing import, and add those made by hand again",
+        guard.lacking));
   }
   for (const AskerStatus& asker : guard.askers) {
     if (asker.daily == 0 || asker.asked == 0 || !runs_low(asker.left, asker.daily)) continue;
-    warnings.push_back(fmt::format("{0} has asked about {1} identifiers today, and has {2} left; if that is honest use, run `soden guard "
-                                   "grant {0} N` or raise its quota", asker.name, asker.asked, asker.left));
+    warnings.push_back(
+        fmt::format("{0} has asked about {1} identifiers today, and has {2} left; if that is honest use, run "
+                    "`soden guard "
+                    "grant {0} N` or raise its quota",
+                    asker.name, asker.asked, asker.left));
   }
 }
 
 void warn_of_list(const ListerStatus& list, std::vector<std::string>& warnings) {
   if (list.trouble == Why::key_lost) {
-    warnings.push_back(fmt::format("{0} has lost the key of its guarded list, so checks are `unknown` until it lists them again; "
-                                   "`soden mute {0}` answers without it", list.name));
+    warnings.push_back(fmt::format(
+        "{0} has lost the key of its guarded list, so checks are `unknown` until it lists them again; "
+        "`soden mute {0}` answers without it",
+        list.name));
   } else if (!list.reachable || list.trouble == Why::timeout) {
-    warnings.push_back(fmt::format("the guarded list of {0} {1}, so new applicants are `unknown`; ask its operator, or set `max_unasked`",
-                                   list.name, list.reachable ? "answers too slowly" : "cannot be reached"));
+    warnings.push_back(
+        fmt::format("the guarded list of {0} {1}, so new applicants are `unknown`; ask its operator, or set "
+                    "`max_unasked`",
+                    list.name, list.reachable ? "answers too slowly" : "cannot be reached"));
   } else if (list.standing && runs_low(list.standing->left, list.standing->daily)) {
-    warnings.push_back(fmt::format("{} of today's quota of {} with {} is left, after which new applicants are `unknown`; ask it for a "
-                                   "grant or a higher quota", list.standing->left, list.standing->daily, list.name));
+    warnings.push_back(fmt::format(
+        "{} of today's quota of {} with {} is left, after which new applicants are `unknown`; ask it for a "
+        "grant or a higher quota",
+        list.standing->left, list.standing->daily, list.name));
   }
 }
 
 }  // namespace
 
 GuardedLists::GuardedLists(Core& core, Recorder& recorder, Workers& workers)
-    : core_{core}, workers_{workers}, keys_{core.replica(), context().identity}, quota_{core.replica(), context().identity, context().time},
-      guard_{core, recorder, keys_, quota_}, lister_{context(), core.gossip().links(), core.replica(), keys_, quota_, workers},
-      asker_{context(), core.gossip().links(), core.replica(), keys_, workers, [this](MemberId lender) { raise_alarm(lender); }},
-      converter_{core, recorder, keys_, workers}, book_{core, asker_, workers} {
+    : core_{core},
+      workers_{workers},
+      keys_{core.replica(), context().identity},
+      quota_{core.replica(), context().identity, context().time},
+      guard_{core, recorder, keys_, quota_},
+      lister_{context(), core.gossip().links(), core.replica(), keys_, quota_, workers},
+      asker_{context(),      core.gossip().links(),
+             core.replica(), keys_,
+             workers,        [this](MemberId lender) { raise_alarm(lender); }},
+      converter_{core, recorder, keys_, workers},
+      book_{core, asker_, workers} {
   core.gossip().on_direct = [this](const Link& link, ByteView content) { take(link, content); };
 }
 
@@ -68,8 +89,10 @@ void GuardedLists::raise_alarm(MemberId lender) {
   const Member* member = context().roster().find(lender);
   if (member == nullptr) return;
   try {
-    core_.notify(fmt::format("{} answered an ask with a proof that does not hold, as it would to hide a listing from this lender; "
-                             "the answer was not used; tell the other members", member->name));
+    core_.notify(fmt::format(
+        "{} answered an ask with a proof that does not hold, as it would to hide a listing from this lender; "
+        "the answer was not used; tell the other members",
+        member->name));
   } catch (const Error&) {
     // The replica keeps the failure for `status`, and the next such answer raises it again.
   }
@@ -100,9 +123,12 @@ void GuardedLists::tick() {
 
 MemberId GuardedLists::other_member(const std::string& name, std::uint64_t units) const {
   if (units > DailyQuotas::most)
-    throw Error{"invalid_request", fmt::format("a quota or a grant is at most {} identifiers", DailyQuotas::most), "give a smaller one"};
+    throw Error{"invalid_request",
+                fmt::format("a quota or a grant is at most {} identifiers", DailyQuotas::most),
+                "give a smaller one"};
   const MemberId id = name == "*" ? DailyQuotas::others : core_.member_named(name).id;
-  if (id == context().self) throw Error{"invalid_request", "a lender needs no quota for its own list", "name another member"};
+  if (id == context().self)
+    throw Error{"invalid_request", "a lender needs no quota for its own list", "name another member"};
   return id;
 }
 
@@ -140,12 +166,13 @@ GuardStatus GuardedLists::status() {
     const Asker::Dealings dealings = asker_.dealings(lender);
     const auto [watched, covered] = book_.coverage(lender);
     const bool has_lost_key = core_.replica().lender_state(lender).guarding.has_lost_key();
-    status.lists.push_back({context().name_of(lender), core_.gossip().links().reaches(lender), dealings.standing, dealings.spent,
+    status.lists.push_back({context().name_of(lender), core_.gossip().links().reaches(lender),
+                            dealings.standing, dealings.spent,
                             has_lost_key ? Why::key_lost : dealings.trouble, watched, covered});
- warn_of_list(status.lists.back(), status.warnings);
- }
- warn_of_own_list(status, status.warnings);
- return status;
+    warn_of_list(status.lists.back(), status.warnings);
+  }
+  warn_of_own_list(status, status.warnings);
+  return status;
 }
 
 void GuardedLists::report(Status& status) {

@@ -14,9 +14,12 @@ namespace soden {
 /// the writer's thread calls it. Failures throw Error.
 class ListGuard {
  public:
-  ListGuard(Core& core, Recorder& recorder, OwnKeys& keys, Quota& quota) : core_{core}, recorder_{recorder}, keys_{keys}, quota_{quota} {}
+  ListGuard(Core& core, Recorder& recorder, OwnKeys& keys, Quota& quota)
+      : core_{core}, recorder_{recorder}, keys_{keys}, quota_{quota} {}
 
-  [[nodiscard]] const Guarding& stated() const { return core_.replica().lender_state(core_.replica().self()).guarding; }
+  [[nodiscard]] const Guarding& stated() const {
+    return core_.replica().lender_state(core_.replica().self()).guarding;
+  }
   /// Whether new listings are meant to be guarded, though the members may have yet to allow it.
   [[nodiscard]] bool is_wanted() const;
   [[nodiscard]] bool may_guard() const { return is_wanted() || !stated().keys.empty(); }
@@ -45,7 +48,7 @@ class ListGuard {
 
  private:
   [[nodiscard]] const Context& context() const { return core_.gossip().context(); }
-  
+
   void add_key(Guarding& guarding) const;
   /// With all that has fallen due.
   [[nodiscard]] Guarding completed(Guarding guarding, bool lists);

@@ -2,8 +2,8 @@
 
 #include "daemon/core/dispute_exchange.hpp"
 #include "daemon/core/follower_server.hpp"
-#include "daemon/core/role.hpp"
 #include "daemon/core/guarded_lists.hpp"
+#include "daemon/core/role.hpp"
 
 namespace soden {
 namespace {
@@ -23,7 +23,7 @@ class MemberRole final : public Role {
         core_{world, identity, settings, tuning},
         recorder_{core_.replica(), identity, world.time},
         config_{core_.replica(), recorder_, identity.public_key(), settings, settings.policy},
- guard_{core_, recorder_, world.workers != nullptr ? *world.workers : deferred_},
+        guard_{core_, recorder_, world.workers != nullptr ? *world.workers : deferred_},
         owes_notice_{core_.replica().roster().empty() && core_.replica().local().must_skip} {}
 
   void on_open(LinkId link, const PublicKey& key, bool dialled) override {
@@ -38,14 +38,14 @@ class MemberRole final : public Role {
   void on_progress(LinkId link) override { core_.events().on_progress(link); }
   void on_close(LinkId link) override {
     followers_.has(link) ? followers_.on_close(link) : core_.events().on_close(link);
- guard_.review_links();
- }
+    guard_.review_links();
+  }
 
   void tick() override {
     watch_clocks();
     core_.tick();
- deferred_.drain();
- guard_.tick();
+    deferred_.drain();
+    guard_.tick();
     if (time_.steady() < next_tending_) return;
     next_tending_ = time_.steady() + tending_interval;
     try {
@@ -59,7 +59,8 @@ class MemberRole final : public Role {
     }
   }
   [[nodiscard]] Duration next_tick() const override {
- return deferred_.is_idle() && !guard_.has_step() ? core_.next_tick() : time_.steady(); }
+    return deferred_.is_idle() && !guard_.has_step() ? core_.next_tick() : time_.steady();
+  }
 
   std::shared_ptr<const SyncState> settle() override {
     config_.catch_up();
@@ -81,7 +82,7 @@ class MemberRole final : public Role {
     config_.warn(status.warnings);
     config_.warn_of_lists(status.warnings, time_.wall());
     guard_.report(status);
- status.open_disputes = disputes_.awaiting_review();
+    status.open_disputes = disputes_.awaiting_review();
     status.followers = followers_.status();
     return status;
   }
@@ -92,7 +93,7 @@ class MemberRole final : public Role {
   Core& core() override { return core_; }
   DisputeExchange& disputes() override { return disputes_; }
   FollowerServer& followers() override { return followers_; }
- GuardedLists& guard() override { return guard_; }
+  GuardedLists& guard() override { return guard_; }
 
  private:
   /// A virtual machine that is resumed from a snapshot shows it only by the step that puts its clock right.
@@ -106,8 +107,8 @@ class MemberRole final : public Role {
   Core core_;
   Recorder recorder_;
   ConfigPublisher config_;
- DeferredWorkers deferred_;
- GuardedLists guard_;
+  DeferredWorkers deferred_;
+  GuardedLists guard_;
   DisputeExchange disputes_{core_, recorder_};
   FollowerServer followers_{core_, recorder_, config_, guard_};
   bool owes_notice_;

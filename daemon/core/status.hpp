@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "daemon/core/sync_state.hpp"
 #include "daemon/core/guard_status.hpp"
+#include "daemon/core/sync_state.hpp"
 
 namespace soden {
 

@@ -42,7 +42,8 @@ Wording wording_of(Doubt doubt) {
       return {"invalid_identifier",
               "one of the identifiers cannot be read, and may be a listed one; correct it, and check again"};
     case Doubt::unasked_lenders:
-      return {"unasked_lenders", "some lenders' guarded lists could not be asked; see `soden guard status`, and check again"};
+      return {"unasked_lenders",
+              "some lenders' guarded lists could not be asked; see `soden guard status`, and check again"};
   }
   return {};
 }

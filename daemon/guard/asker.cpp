@@ -24,12 +24,14 @@ struct Pace {
 };
 
 constexpr Pace pace_of(Urgency urgency) {
-  return urgency == Urgency::prompt ? Pace{Ask::max_prompt_elements, 4, 2s} : Pace{Ask::max_elements, 16, 20s};
+  return urgency == Urgency::prompt ? Pace{Ask::max_prompt_elements, 4, 2s}
+                                    : Pace{Ask::max_elements, 16, 20s};
 }
 
 /// Caches the marks, and returns true, if every evaluation is of the first of `blinded` and under its key.
-bool unblind_all(const std::vector<voprf::Evaluation>& evaluations, const std::vector<voprf::Element>& public_keys,
-                 const std::vector<voprf::Blinded>& blinded, const std::vector<Mark>& open, MarkCache& cache) {
+bool unblind_all(const std::vector<voprf::Evaluation>& evaluations,
+                 const std::vector<voprf::Element>& public_keys, const std::vector<voprf::Blinded>& blinded,
+                 const std::vector<Mark>& open, MarkCache& cache) {
   if (evaluations.size() != public_keys.size()) return false;
   for (std::size_t key = 0; key < public_keys.size(); ++key) {
     const auto outputs = voprf::finalize(blinded, evaluations[key], public_keys[key]);
@@ -126,15 +128,18 @@ void Asker::evaluate_own(const std::shared_ptr<Task>& task, const std::vector<Ma
   const auto keys = std::make_shared<const ListKeys>(keys_.current());
   for (std::size_t first = 0; first < marks.size(); first += Ask::max_elements) {
     const auto some = std::span{marks}.subspan(first, std::min(Ask::max_elements, marks.size() - first));
-    const auto work = [keys, inquiry = task->inquiry, open = std::vector(some.begin(), some.end()), &cache = replica_.finder().cache()] {
+    const auto work = [keys, inquiry = task->inquiry, open = std::vector(some.begin(), some.end()),
+                       &cache = replica_.finder().cache()] {
       if (inquiry.expired()) return;
       for (const ListKey& key : keys->held) {
         for (const Mark mark : open) cache.put(key.id(), mark, key.mark(mark));
       }
     };
-    workers_.run(urgency, work, [this, task, self = context_.self, count = some.size()](const std::optional<Error>& failure) {
-      settle(self, *task, failure ? std::optional{Why::busy} : std::nullopt, count);
-    });
+    workers_.run(
+        urgency, work,
+        [this, task, self = context_.self, count = some.size()](const std::optional<Error>& failure) {
+          settle(self, *task, failure ? std::optional{Why::busy} : std::nullopt, count);
+        });
   }
 }
 
@@ -193,7 +198,6 @@ void Asker::watch_link(Peer& peer) {
     peer.next_probe = peer.rests_until = {};
     peer.dealings.trouble.reset();
   }
-  
 }
 
 void Asker::pump(Peer& peer) {
@@ -212,7 +216,8 @@ std::vector<Asker::Item> Asker::next_batch(Peer& peer, Queue& queue) {
   std::vector<Item> items;
   if (queue.waiting.empty()) return items;
   const std::uint64_t spare = spare_quota(peer);
-  for (; !queue.waiting.empty() && items.size() < pace_of(queue.urgency).elements; queue.waiting.pop_front()) {
+  for (; !queue.waiting.empty() && items.size() < pace_of(queue.urgency).elements;
+       queue.waiting.pop_front()) {
     Item& item = queue.waiting.front();
     Task& task = *item.chunk->task;
     if (task.inquiry.expired() || is_cached(peer.id, item.open())) {
@@ -258,14 +263,17 @@ void Asker::take(const Link& link, Answer answer) {
 }
 
 void Asker::verify(Peer& peer, Sent sent, Answer answer) {
-  const std::size_t count = answer.evaluations.empty() ? 0 : std::min(answer.evaluations.front().elements.size(), sent.items.size());
+  const std::size_t count = answer.evaluations.empty()
+                                ? 0
+                                : std::min(answer.evaluations.front().elements.size(), sent.items.size());
   if (count < sent.items.size()) {
     // These three are for this node to find, and not for a lister to claim.
     const Why given = answer.refusal.value_or(Why::refused);
-    const Why why = given == Why::unreachable || given == Why::timeout || given == Why::bad_proof ? Why::refused : given;
+    const Why why =
+        given == Why::unreachable || given == Why::timeout || given == Why::bad_proof ? Why::refused : given;
     for (const Item& item : std::span{sent.items}.subspan(count)) settle(peer.id, *item.chunk->task, why);
     sent.items.resize(count);
-    
+
     note_trouble(peer, why);
   } else if (count > 0 || peer.dealings.trouble == Why::timeout) {
     peer.dealings.trouble.reset();
@@ -285,26 +293,30 @@ void Asker::verify(Peer& peer, Sent sent, Answer answer) {
   }
   peer.dealings.spent += count;
   const auto holds = std::make_shared<bool>(false);
-  const auto work = [holds, evaluations = std::move(answer.evaluations), public_keys = std::move(sent.public_keys),
-                     blinded = std::move(blinded), open = std::move(open), &cache = replica_.finder().cache()] {
+  const auto work = [holds, evaluations = std::move(answer.evaluations),
+                     public_keys = std::move(sent.public_keys), blinded = std::move(blinded),
+                     open = std::move(open), &cache = replica_.finder().cache()] {
     *holds = unblind_all(evaluations, public_keys, blinded, open, cache);
   };
   Queue& queue = *sent.queue;
-  workers_.run(queue.urgency, work, [this, holds, &peer, &queue, items = std::move(sent.items)](const std::optional<Error>& failure) {
-    --queue.in_flight;
-    if (!*holds && !failure) {
-      note_trouble(peer, Why::bad_proof);
-      on_bad_proof_(peer.id);
-    }
-    for (const Item& item : items) {
-      if (*holds && !is_cached(peer.id, item.open())) {
-        retry(peer, queue, item, Why::key_changed);
-      } else {
-        settle(peer.id, *item.chunk->task, *holds ? std::nullopt : std::optional{failure ? Why::busy : Why::bad_proof});
-      }
-    }
-    pump(peer);
-  });
+  workers_.run(
+      queue.urgency, work,
+      [this, holds, &peer, &queue, items = std::move(sent.items)](const std::optional<Error>& failure) {
+        --queue.in_flight;
+        if (!*holds && !failure) {
+          note_trouble(peer, Why::bad_proof);
+          on_bad_proof_(peer.id);
+        }
+        for (const Item& item : items) {
+          if (*holds && !is_cached(peer.id, item.open())) {
+            retry(peer, queue, item, Why::key_changed);
+          } else {
+            settle(peer.id, *item.chunk->task,
+                   *holds ? std::nullopt : std::optional{failure ? Why::busy : Why::bad_proof});
+          }
+        }
+        pump(peer);
+      });
 }
 
 void Asker::note_trouble(Peer& peer, Why why) {

@@ -22,7 +22,6 @@ class Asker {
  public:
   /// What this node knows of its dealings with one lister.
   struct Dealings {
-    
     std::optional<Standing> standing;
     /// Since this node started.
     std::uint64_t spent = 0;
@@ -33,7 +32,12 @@ class Asker {
   /// `on_bad_proof` is told of each answer that was not made with the key in its lister's feed.
   Asker(const Context& context, const Links& links, const Replica& replica, OwnKeys& keys, Workers& workers,
         std::function<void(MemberId)> on_bad_proof)
-      : context_{context}, links_{links}, replica_{replica}, keys_{keys}, workers_{workers}, on_bad_proof_{std::move(on_bad_proof)} {}
+      : context_{context},
+        links_{links},
+        replica_{replica},
+        keys_{keys},
+        workers_{workers},
+        on_bad_proof_{std::move(on_bad_proof)} {}
 
   /// Sees it finished, however its lenders behave, if `tick` is called a few times a second.
   void submit(const std::shared_ptr<Inquiry>& inquiry);

@@ -17,7 +17,9 @@ void write_elements(capnp::Data::Builder out, const std::vector<voprf::Element>&
   for (const voprf::Element& element : elements) next = std::ranges::copy(element, next).out;
 }
 
-unsigned bytes_of(const std::vector<voprf::Element>& elements) { return codec::count(elements) * element_bytes; }
+unsigned bytes_of(const std::vector<voprf::Element>& elements) {
+  return codec::count(elements) * element_bytes;
+}
 
 std::vector<voprf::Element> read_elements(capnp::Data::Reader in) {
   codec::require(in.size() % element_bytes == 0 && in.size() <= Ask::max_elements * element_bytes,
@@ -62,7 +64,8 @@ Ask read_ask(schema::Ask::Reader in) {
 Answer read_answer(schema::Answer::Reader in) {
   Answer answer{.id = in.getId(),
                 .evaluations = codec::read_each(in.getEvaluations(), Guarding::max_keys, [](auto one) {
-                  return voprf::Evaluation{read_elements(one.getElements()), codec::fixed<voprf::Proof>(one.getProof())};
+                  return voprf::Evaluation{read_elements(one.getElements()),
+                                           codec::fixed<voprf::Proof>(one.getProof())};
                 })};
   if (in.getRefusal() != 0) answer.refusal = why_numbered(in.getRefusal());
   if (in.getHasStanding()) answer.standing = {in.getDaily(), in.getLeft()};
@@ -73,14 +76,22 @@ Answer read_answer(schema::Answer::Reader in) {
 
 std::string_view name_of(Why why) {
   switch (why) {
-    case Why::unreachable: return "unreachable";
-    case Why::timeout: return "timeout";
-    case Why::quota: return "quota";
-    case Why::bad_proof: return "bad_proof";
-    case Why::key_changed: return "key_changed";
-    case Why::key_lost: return "key_lost";
-    case Why::busy: return "busy";
-    case Why::refused: return "refused";
+    case Why::unreachable:
+      return "unreachable";
+    case Why::timeout:
+      return "timeout";
+    case Why::quota:
+      return "quota";
+    case Why::bad_proof:
+      return "bad_proof";
+    case Why::key_changed:
+      return "key_changed";
+    case Why::key_lost:
+      return "key_lost";
+    case Why::busy:
+      return "busy";
+    case Why::refused:
+      return "refused";
   }
   return {};
 }
@@ -88,7 +99,8 @@ std::string_view name_of(Why why) {
 Why why_numbered(std::uint8_t number) { return name_of(Why{number}).empty() ? Why::refused : Why{number}; }
 
 Bytes encode_word(const Word& word) {
-  return codec::encode<schema::Word>([&](auto out) { std::visit([&](const auto& one) { write_word(out, one); }, word); });
+  return codec::encode<schema::Word>(
+      [&](auto out) { std::visit([&](const auto& one) { write_word(out, one); }, word); });
 }
 
 std::optional<Word> decode_word(ByteView bytes) {

@@ -5,7 +5,8 @@
 
 namespace soden {
 
-Inquiry::Inquiry(std::vector<Want> wants, bool is_background) : wants_{std::move(wants)}, is_background_{is_background} {
+Inquiry::Inquiry(std::vector<Want> wants, bool is_background)
+    : wants_{std::move(wants)}, is_background_{is_background} {
   for (Want& want : wants_) {
     if (want.marks.size() > max_marks) {
       want.marks.resize(max_marks);

@@ -21,7 +21,8 @@ bool Lister::is_ready() const {
 
 std::optional<Why> Lister::objection_to(MemberId member, const Ask& ask) {
   if (!is_ready()) return Why::busy;
-  if (std::ranges::any_of(ask.keys, [&](ListKeyId key) { return keys_.find(key) == nullptr; })) return Why::key_changed;
+  if (std::ranges::any_of(ask.keys, [&](ListKeyId key) { return keys_.find(key) == nullptr; }))
+    return Why::key_changed;
   if (quota_.standing(member).left > 0) return std::nullopt;
   (void)quota_.charge(member, ask.elements.size());  // Counts them as refused.
   return Why::quota;
@@ -66,7 +67,8 @@ void Lister::evaluate(MemberId member, Pending pending, Queue& queue, Urgency ur
 
   std::vector<std::pair<ListKey, voprf::Scalar>> keys;
   keys.reserve(pending.ask.keys.size());
-  for (const ListKeyId id : pending.ask.keys) keys.emplace_back(*keys_.find(id), voprf::random_scalar(context_.random));
+  for (const ListKeyId id : pending.ask.keys)
+    keys.emplace_back(*keys_.find(id), voprf::random_scalar(context_.random));
   const auto work = [answer, keys = std::move(keys), elements = std::move(elements)] {
     for (const auto& [key, nonce] : keys) {
       auto evaluation = key.server().blind_evaluate(elements, nonce);

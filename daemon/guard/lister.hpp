@@ -17,7 +17,8 @@ namespace soden {
 /// own and a bounded share of the workers, so one that floods delays only itself.
 class Lister {
  public:
-  Lister(const Context& context, const Links& links, const Replica& replica, OwnKeys& keys, Quota& quota, Workers& workers)
+  Lister(const Context& context, const Links& links, const Replica& replica, OwnKeys& keys, Quota& quota,
+         Workers& workers)
       : context_{context}, links_{links}, replica_{replica}, keys_{keys}, quota_{quota}, workers_{workers} {}
 
   /// Throws Malformed if the member keeps sending what cannot be answered.

@@ -39,7 +39,8 @@ ListKeys OwnKeys::current() {
   for (const ListKeyId id : guarding.key_ids()) {
     if (const ListKey* key = find(id)) keys.held.push_back(*key);
   }
-  if (guarding.guards() && find(guarding.keys.back().id()) != nullptr) keys.guard_epoch = replica_.roster().guard_epoch();
+  if (guarding.guards() && find(guarding.keys.back().id()) != nullptr)
+    keys.guard_epoch = replica_.roster().guard_epoch();
   return keys;
 }
 

@@ -93,7 +93,8 @@ Quota::Books& Quota::books_of(MemberId member) {
 }
 
 void Quota::store(MemberId member, const Account& account) {
-  replica_.committer.commit([&](Transaction& store) { store.put(table::accounts, member, account_row(account)); });
+  replica_.committer.commit(
+      [&](Transaction& store) { store.put(table::accounts, member, account_row(account)); });
   books_[member].stored = account;
 }
 
@@ -109,7 +110,8 @@ std::uint64_t Quota::charge(MemberId member, std::uint64_t units) {
   const std::uint64_t taken = next.take(units, quota);
   next.asked += taken;
   next.refused += units - taken;
-  if (taken > 0 && (next.day != books.stored.day || next.used > books.stored.used || next.granted < books.stored.granted)) {
+  if (taken > 0 && (next.day != books.stored.day || next.used > books.stored.used ||
+                    next.granted < books.stored.granted)) {
     Account ahead = next;
     ahead.take(std::max(quota, next.granted) / 100, quota);
     store(member, ahead);
@@ -130,7 +132,9 @@ void Quota::allow_for_forgotten_asks() {
   if (replica_.roster().guard_epoch()) {
     using std::chrono::minutes;
     constexpr auto minutes_a_day = static_cast<std::uint64_t>(minutes{std::chrono::days{1}}.count());
-    const auto gone = static_cast<std::uint64_t>(std::chrono::floor<minutes>(time_.wall().time_since_epoch()).count()) % minutes_a_day;
+    const auto gone =
+        static_cast<std::uint64_t>(std::chrono::floor<minutes>(time_.wall().time_since_epoch()).count()) %
+        minutes_a_day;
     for (const auto& [id, member] : replica_.roster().members()) {
       Account& live = books_of(id).live;
       live.used = std::max(live.used, daily().of(id) * gone / minutes_a_day);
@@ -142,7 +146,8 @@ void Quota::allow_for_forgotten_asks() {
 }
 
 void Quota::write_back() {
-  if (std::ranges::all_of(books_, [](const auto& entry) { return entry.second.live == entry.second.stored; })) return;
+  if (std::ranges::all_of(books_, [](const auto& entry) { return entry.second.live == entry.second.stored; }))
+    return;
   replica_.committer.commit([&](Transaction& store) {
     for (const auto& [member, books] : books_) store.put(table::accounts, member, account_row(books.live));
   });

@@ -38,7 +38,9 @@ struct Account {
   std::uint64_t asked = 0;
   std::uint64_t refused = 0;
 
-  [[nodiscard]] std::uint64_t left(std::uint64_t daily) const { return daily - std::min(used, daily) + granted; }
+  [[nodiscard]] std::uint64_t left(std::uint64_t daily) const {
+    return daily - std::min(used, daily) + granted;
+  }
   /// Takes up to `units`, and returns how many.
   std::uint64_t take(std::uint64_t units, std::uint64_t daily);
 

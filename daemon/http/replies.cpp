@@ -11,7 +11,8 @@ unsigned status_for(std::string_view code) {
       {"bad_request", 400},        {"invalid_json", 400},  {"unknown_key", 400}, {"no_identifier", 400},
       {"ambiguous_file", 400},     {"unauthorized", 401},  {"forbidden", 403},   {"not_found", 404},
       {"method_not_allowed", 405}, {"too_large", 413},     {"bad_config", 400},  {"store_damaged", 500},
-      {"not_ready", 503},          {"shutting_down", 503}, {"overloaded", 503}, {"unasked_lenders", 503},  {"store_unwritable", 507}};
+      {"not_ready", 503},          {"shutting_down", 503}, {"overloaded", 503},  {"unasked_lenders", 503},
+      {"store_unwritable", 507}};
   if (const auto found = statuses.find(code); found != statuses.end()) return found->second;
   // What is left is a request that makes sense, but not in the node's present state.
   return code.starts_with("invalid_") ? 400 : 409;

@@ -65,7 +65,8 @@ void AnswerWriter::append_ending(std::string& out, std::size_t person) const {
 void AnswerWriter::append(std::string& out, std::size_t person) {
   const Matches& matches = answers_.matches[person];
   if (matches.empty()) {
-    if (answers_.doubt_about(person) != answers_.doubt || !answers_.unasked_about(person).empty()) return append_unmatched(out, person);
+    if (answers_.doubt_about(person) != answers_.doubt || !answers_.unasked_about(person).empty())
+      return append_unmatched(out, person);
     if (unmatched_.empty()) append_unmatched(unmatched_, person);
     out += unmatched_;
     return;

@@ -74,20 +74,35 @@ Json json_of(const FollowerStatus& follower) {
 
 Json json_of(const GuardStatus& guard) {
   const auto text_or_null = [](const std::string& text) { return text.empty() ? Json{} : Json(text); };
-  Json shown{{"state", guard.state}, {"allowed", guard.allowed}, {"key", text_or_null(guard.key)}, {"progress", nullptr},
-             {"failure", text_or_null(guard.failure)}, {"lacking", guard.lacking}, {"default_quota", guard.default_quota},
-             {"askers", Json::array()}, {"lists", Json::array()}, {"warnings", guard.warnings}};
+  Json shown{{"state", guard.state},
+             {"allowed", guard.allowed},
+             {"key", text_or_null(guard.key)},
+             {"progress", nullptr},
+             {"failure", text_or_null(guard.failure)},
+             {"lacking", guard.lacking},
+             {"default_quota", guard.default_quota},
+             {"askers", Json::array()},
+             {"lists", Json::array()},
+             {"warnings", guard.warnings}};
   if (guard.progress)
-    shown["progress"] = {{"phase", guard.progress->phase}, {"done", guard.progress->done}, {"total", guard.progress->total}};
+    shown["progress"] = {
+        {"phase", guard.progress->phase}, {"done", guard.progress->done}, {"total", guard.progress->total}};
   for (const AskerStatus& asker : guard.askers) {
-    shown["askers"].push_back({{"name", asker.name}, {"quota", asker.daily}, {"asked", asker.asked}, {"refused", asker.refused},
-                               {"granted", asker.granted}, {"left", asker.left}});
+    shown["askers"].push_back({{"name", asker.name},
+                               {"quota", asker.daily},
+                               {"asked", asker.asked},
+                               {"refused", asker.refused},
+                               {"granted", asker.granted},
+                               {"left", asker.left}});
   }
   for (const ListerStatus& list : guard.lists) {
-    shown["lists"].push_back({{"name", list.name}, {"reachable", list.reachable},
+    shown["lists"].push_back({{"name", list.name},
+                              {"reachable", list.reachable},
                               {"quota", list.standing ? Json(list.standing->daily) : Json{}},
-                              {"left", list.standing ? Json(list.standing->left) : Json{}}, {"spent", list.spent},
-                              {"trouble", list.trouble ? Json(name_of(*list.trouble)) : Json{}}, {"watched", list.watched},
+                              {"left", list.standing ? Json(list.standing->left) : Json{}},
+                              {"spent", list.spent},
+                              {"trouble", list.trouble ? Json(name_of(*list.trouble)) : Json{}},
+                              {"watched", list.watched},
                               {"covered", list.covered}});
   }
   return shown;

@@ -31,10 +31,9 @@ class RedisConnection final : public ServedConnection, public std::enable_shared
  public:
   RedisConnection(Socket socket, const ListeningSocket& listener, Node& node)
       : ServedConnection{std::move(socket), listener},
-        session_{
-            node, grant_, listener.authenticate,
-            [this, executor = stream_.get_executor()] { asio::post(executor, [this] { on_ready(); }); },
-            [this] { return account_->try_hold(memory()); }},
+        session_{node, grant_, listener.authenticate,
+                 [this, executor = stream_.get_executor()] { asio::post(executor, [this] { on_ready(); }); },
+                 [this] { return account_->try_hold(memory()); }},
         backlog_{asio::use_service<Backlog>(stream_.get_executor().context())} {}
 
  private:
@@ -67,7 +66,7 @@ class RedisConnection final : public ServedConnection, public std::enable_shared
   }
 
   void on_ready() {
- session_.end_wait();
+    session_.end_wait();
     take_turn();
   }
 
@@ -103,7 +102,8 @@ class RedisConnection final : public ServedConnection, public std::enable_shared
     const bool finished = (hung_up_ && !has_more) || session_.is_over();
     idle_ = !session_.is_waiting() && !in_backlog_ && !has_more && unsent() == 0;
     if ((finished && idle_) || (!session_.is_admitted() && filled_ + unsent() > max_stranger_bytes)) close();
-    // The server keeps the connection alive until `on_end`, which is therefore not called during a wait for the node.
+    // The server keeps the connection alive until `on_end`, which is therefore not called during a wait for
+    // the node.
     if (session_.is_waiting()) return await_node();
     if (in_backlog_) return;
     if (!is_open()) {

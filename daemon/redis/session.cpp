@@ -7,10 +7,10 @@
 
 #include "daemon/json/answers.hpp"
 #include "daemon/server/budget.hpp"
+#include "daemon/services/asking.hpp"
 #include "daemon/services/check.hpp"
 #include "daemon/services/limits.hpp"
 #include "daemon/services/listings.hpp"
-#include "daemon/services/asking.hpp"
 
 namespace soden {
 namespace {
@@ -107,13 +107,13 @@ std::size_t RedisSession::run(std::string_view input) {
   std::size_t used = 0;
   try {
     if (inquiry_) (void)answer_checks();
- for (std::size_t step = 1; step > 0 && !over_; used += step) {
+    for (std::size_t step = 1; step > 0 && !over_; used += step) {
       executing_.erase(0, run_commands(executing_, true));
       step = executing_.empty() ? run_commands(input.substr(used), false) : 0;
     }
- (void)answer_checks();
- } catch (const Error& error) {
- replies.failure(error);
+    (void)answer_checks();
+  } catch (const Error& error) {
+    replies.failure(error);
     over_ = true;
   } catch (const std::bad_alloc&) {
     std::string{}.swap(replies.bytes);  // One may be half written.
@@ -178,7 +178,7 @@ bool RedisSession::run_command(std::string_view raw, bool queued) {
     ++queue_->count;
     replies.simple("QUEUED");
   } else if (is(Command::Sort::check)) {
- return take_check(*command);
+    return take_check(*command);
   } else if (is(Command::Sort::write)) {
     take_write(*command);
   } else {
@@ -238,7 +238,8 @@ bool RedisSession::ask_listers() {
   if (!inquiry_) return false;
   // The node reviews its waiters several times a second, which is timer enough.
   Wait wait = service::until_answered(inquiry_);
-  wait.is_over = [is_answered = wait.is_over, deadline = std::chrono::steady_clock::now() + wait.timeout](const SyncState& state) {
+  wait.is_over = [is_answered = wait.is_over,
+                  deadline = std::chrono::steady_clock::now() + wait.timeout](const SyncState& state) {
     return is_answered(state) || std::chrono::steady_clock::now() >= deadline;
   };
   asking_ = node_.await(std::move(wait), on_ready_);
@@ -248,8 +249,8 @@ bool RedisSession::ask_listers() {
 void RedisSession::end_wait() { writes_ ? finish_writes() : asking_.reset(); }
 
 bool RedisSession::answer_checks() {
- if (checks_.empty()) return true;
- if (asking_ || (!inquiry_ && ask_listers())) return false;
+  if (checks_.empty()) return true;
+  if (asking_ || (!inquiry_ && ask_listers())) return false;
   const auto people = std::span{people_}.first(std::exchange(people_asked_, 0));
   try {
     const auto is_whole_answer = [](const Check& check) {
@@ -257,7 +258,8 @@ bool RedisSession::answer_checks() {
     };
     const Answers answers = service::check(node_, people,
                                            {.freshness = node_.settings().freshness,
-                                            .wants_rulings = std::ranges::any_of(checks_, is_whole_answer), .inquiry = std::exchange(inquiry_, nullptr)},
+                                            .wants_rulings = std::ranges::any_of(checks_, is_whole_answer),
+                                            .inquiry = std::exchange(inquiry_, nullptr)},
                                            grant_.actor);
     std::size_t next = 0;
     for (const Check& check : checks_) {
@@ -285,10 +287,10 @@ bool RedisSession::answer_checks() {
   }
   checks_.clear();
   if (people_.size() > 4 * max_run) {
- people_ = std::vector<Person>{};
- people_bytes_ = 0;
- }
- return true;
+    people_ = std::vector<Person>{};
+    people_bytes_ = 0;
+  }
+  return true;
 }
 
 void RedisSession::take_write(const Command& command) {

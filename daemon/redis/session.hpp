@@ -24,7 +24,8 @@ class RedisSession {
   /// `on_ready` is called, on any thread, when what `is_waiting` stands for is done: writes, or asks.
   /// With `authenticate`, the client has only the grant of the token that it sends.
   /// `may_grow` is asked before many writes are taken, whether there is room for `memory()` as it then is.
-  RedisSession(Node& node, Grant grant, Authenticate authenticate, std::function<void()> on_ready, std::function<bool()> may_grow)
+  RedisSession(Node& node, Grant grant, Authenticate authenticate, std::function<void()> on_ready,
+               std::function<bool()> may_grow)
       : node_{node},
         grant_{std::move(grant)},
         authenticate_{std::move(authenticate)},

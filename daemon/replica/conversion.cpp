@@ -29,7 +29,8 @@ Conversion::Conversion(const OwnMarks& marks, Markers markers, Snapshot& store, 
     bool is_copied = false;
     for (const Mark from : older) {
       Move move{from, to, place, static_cast<std::uint32_t>(tags_.size())};
-      if (from == open && !store.get(table::listings(self), open) && !store.get(table::withdrawals, open)) continue;
+      if (from == open && !store.get(table::listings(self), open) && !store.get(table::withdrawals, open))
+        continue;
       drops_.push_back(move);
       const auto listing = live_listing(store, table::listings(self), from, today);
       if (!listing || std::exchange(is_copied, true)) continue;

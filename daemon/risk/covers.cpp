@@ -67,8 +67,8 @@ void save_covers(Transaction& store, Mark open, const Covers& covers) {
   for (const Mark mark : added) store.put(table::covered, mark, row);
   if (covers.empty()) return store.erase(table::covers, open);
   store.put(table::covers, open, codec::encode<schema::Covers>([&](auto out) {
-    codec::write_each(out.initEntries(codec::count(covers)), covers, write_cover);
-  }));
+              codec::write_each(out.initEntries(codec::count(covers)), covers, write_cover);
+            }));
 }
 
 }  // namespace soden::risk::watchlist

@@ -12,7 +12,8 @@ namespace soden::risk::watchlist {
 [[nodiscard]] std::optional<Listing> listing_in(Snapshot& store, MemberId lender, Mark mark);
 
 /// Empty if nothing changed that a check would show.
-[[nodiscard]] std::optional<Event::Type> what_happened(const std::optional<Listing>& before, const std::optional<Listing>& after, Day today);
+[[nodiscard]] std::optional<Event::Type> what_happened(const std::optional<Listing>& before,
+                                                       const std::optional<Listing>& after, Day today);
 
 [[nodiscard]] std::uint64_t next_cursor(State& state, WallTime now);
 

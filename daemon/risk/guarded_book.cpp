@@ -5,7 +5,11 @@
 namespace soden::risk::watchlist {
 
 GuardedView::GuardedView(Snapshot& store, const Roster& roster, MemberId lender, Day today)
-    : store_{store}, lender_{lender}, today_{today}, state_{LenderState::load(store, lender)}, keys_{state_.guarding.key_ids()},
+    : store_{store},
+      lender_{lender},
+      today_{today},
+      state_{LenderState::load(store, lender)},
+      keys_{state_.guarding.key_ids()},
       open_epoch_{roster.open_marking().epoch},
       book_is_current_{!is_guarded() || state_.guarding.epochs.back() <= state(store).oldest_epoch} {}
 
@@ -27,12 +31,14 @@ std::optional<Listing> GuardedView::listing_of(Mark open, const Cover& cover) co
   return found;
 }
 
-GuardedView::Outcome GuardedView::reconcile(Mark open, const Watchers& watchers, Cover cover, bool was_withdrawn) const {
+GuardedView::Outcome GuardedView::reconcile(Mark open, const Watchers& watchers, Cover cover,
+                                            bool was_withdrawn) const {
   std::erase_if(cover.marks, [&](const auto& entry) { return std::ranges::count(keys_, entry.first) == 0; });
   std::optional<Listing> listing = listing_of(open, cover);
   auto event = what_happened(cover.told, listing, today_);
   if (event == Event::Type::withdrawn && !listing && !was_withdrawn) {
-    bool is_in_sight = !state_.feed.partial && !state_.guarding.has_lost_key() && (!concerns(watchers) || has_every_key(cover)) &&
+    bool is_in_sight = !state_.feed.partial && !state_.guarding.has_lost_key() &&
+                       (!concerns(watchers) || has_every_key(cover)) &&
                        (book_is_current_ || !watchers.newer_marks.empty());
     for (const Mark newer : watchers.newer_marks) {
       const Cover its_cover = covers_of(store_, newer)[lender_];
@@ -43,7 +49,11 @@ GuardedView::Outcome GuardedView::reconcile(Mark open, const Watchers& watchers,
   }
   if (!is_guarded()) return {std::nullopt, event};
   // Only what an event shows is kept, so that a move to another mark changes nothing.
-  if (listing) listing = {.category = listing->category, .disputed = listing->disputed, .listed = listing->listed, .expires = listing->expires};
+  if (listing)
+    listing = {.category = listing->category,
+               .disputed = listing->disputed,
+               .listed = listing->listed,
+               .expires = listing->expires};
   cover.told = std::move(listing);
   return {std::move(cover), event};
 }
@@ -69,14 +79,17 @@ bool GuardedBook::notice(Mark mark, const std::optional<Listing>& before, bool m
     if (behind || !list_.is_guarded()) return behind.has_value();
     covers[events_.lender].told = before;
   }
-  settle(behind.value_or(mark), std::move(covers), before && !may_have_moved && !listing_in(events_.store, events_.lender, mark));
+  settle(behind.value_or(mark), std::move(covers),
+         before && !may_have_moved && !listing_in(events_.store, events_.lender, mark));
   return true;
 }
 
 bool GuardedBook::cover(Mark open, MarkCache& cache) {
   if (!events_.store.get(table::watched, open)) return false;
   Covers covers = covers_of(events_.store, open);
-  Cover& cover = covers.try_emplace(events_.lender, Cover{.told = listing_in(events_.store, events_.lender, open)}).first->second;
+  Cover& cover =
+      covers.try_emplace(events_.lender, Cover{.told = listing_in(events_.store, events_.lender, open)})
+          .first->second;
   for (const ListKeyId key : list_.keys()) {
     if (const auto mark = cache.find(key, open)) cover.marks[key] = *mark;
   }
@@ -85,7 +98,8 @@ bool GuardedBook::cover(Mark open, MarkCache& cache) {
   return is_covered;
 }
 
-BookSlice::BookSlice(Snapshot& store, const Roster& roster, const std::vector<MemberId>& listers, const std::vector<MemberId>& askable, Mark first, Day today) {
+BookSlice::BookSlice(Snapshot& store, const Roster& roster, const std::vector<MemberId>& listers,
+                     const std::vector<MemberId>& askable, Mark first, Day today) {
   constexpr std::size_t max_rows = 65'536;
   constexpr std::size_t max_writes = 2048;
   std::map<MemberId, GuardedView> lists;
@@ -105,7 +119,8 @@ BookSlice::BookSlice(Snapshot& store, const Roster& roster, const std::vector<Me
     Covers covers = covers_of(store, open);
     for (const auto& [lender, cover] : covers) {
       const auto list = lists.find(lender);
-      if (list == lists.end() || list->second.reconcile(open, watchers, cover, false).cover != cover) note(unsettled[lender]);
+      if (list == lists.end() || list->second.reconcile(open, watchers, cover, false).cover != cover)
+        note(unsettled[lender]);
     }
     for (const MemberId lender : listers) {
       const GuardedView& list = lists.at(lender);
@@ -121,7 +136,8 @@ BookSlice::BookSlice(Snapshot& store, const Roster& roster, const std::vector<Me
   });
 }
 
-std::map<MemberId, std::uint64_t> BookSlice::write(Transaction& store, const Roster& roster, MarkCache& cache, WallTime now) const {
+std::map<MemberId, std::uint64_t> BookSlice::write(Transaction& store, const Roster& roster, MarkCache& cache,
+                                                   WallTime now) const {
   std::map<MemberId, std::uint64_t> gained;
   for (const auto* work : {&uncovered, &unsettled}) {
     for (const auto& [lender, marks] : *work) {

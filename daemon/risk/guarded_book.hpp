@@ -82,10 +82,12 @@ struct BookSlice {
   std::optional<Mark> next;
 
   /// It counts for `listers`, and gathers the uncovered marks of those that are `askable`.
-  BookSlice(Snapshot& store, const Roster& roster, const std::vector<MemberId>& listers, const std::vector<MemberId>& askable, Mark first, Day today);
+  BookSlice(Snapshot& store, const Roster& roster, const std::vector<MemberId>& listers,
+            const std::vector<MemberId>& askable, Mark first, Day today);
 
   /// Returns how many of each lender's `uncovered` are now covered.
-  std::map<MemberId, std::uint64_t> write(Transaction& store, const Roster& roster, MarkCache& cache, WallTime now) const;
+  std::map<MemberId, std::uint64_t> write(Transaction& store, const Roster& roster, MarkCache& cache,
+                                          WallTime now) const;
 };
 
 }  // namespace soden::risk::watchlist

@@ -63,8 +63,6 @@ void save_growth(Transaction& store, MemberId lender, const Growth& growth) {
             }));
 }
 
-
-
 /// A key of `table::arrivals`: the lender, the millisecond, and room for 256 changes within it.
 std::uint64_t arrival_key(MemberId lender, WallTime time) {
   return std::uint64_t{lender} << 52 | static_cast<std::uint64_t>(milliseconds_of(time)) << 8;

@@ -1,7 +1,7 @@
 #include "daemon/risk/watchers.hpp"
 
-#include "daemon/risk/records.hpp"
 #include "daemon/risk/covers.hpp"
+#include "daemon/risk/records.hpp"
 
 namespace soden::risk::watchlist {
 

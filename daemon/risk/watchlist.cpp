@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "daemon/risk/records.hpp"
-#include "daemon/risk/watchers.hpp"
 #include "daemon/risk/event_writer.hpp"
 #include "daemon/risk/guarded_book.hpp"
+#include "daemon/risk/records.hpp"
+#include "daemon/risk/watchers.hpp"
 
 namespace soden::risk {
 
@@ -37,8 +37,6 @@ void find_watched(Snapshot& store, Table table, std::span<const Mark> marks, std
     }
   }
 }
-
-
 
 /// A listing that has gone, of which it is too soon to say whether it has moved.
 struct Pending {
@@ -147,7 +145,9 @@ void notice(Transaction& store, const Store& committed, const Roster& roster, Me
   std::erase_if(pending, [&](const Pending& gone) {
     if (gone.lender != lender || !is_whole) return roster.find(gone.lender) == nullptr;
     const Watchers watchers = watchers_of(store, gone.mark);
-    const auto lists = [&](Mark mark) { return live_listing(store, table::listings(lender), mark, day_of(now)).has_value(); };
+    const auto lists = [&](Mark mark) {
+      return live_listing(store, table::listings(lender), mark, day_of(now)).has_value();
+    };
     if (!lists(gone.mark) && std::ranges::none_of(watchers.newer_marks, lists))
       events.write(Event::Type::withdrawn, gone.mark, gone.listing, watchers);
     return true;

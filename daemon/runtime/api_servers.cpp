@@ -42,8 +42,8 @@ std::vector<std::string> changes_needing_restart(const Settings& running, const 
   compare("`socket_group_scope`", &Settings::socket_group_scope);
   compare("a Redis alias", &Settings::redis_aliases);
   compare("`guarded`", &Settings::guarded);
- compare("`max_unasked`", [](const Settings& s) { return s.freshness.max_unasked; });
- compare("`mode`", [](const Settings& s) { return s.freshness.mode; });
+  compare("`max_unasked`", [](const Settings& s) { return s.freshness.max_unasked; });
+  compare("`mode`", [](const Settings& s) { return s.freshness.mode; });
   compare("`epsilon`", [](const Settings& s) { return s.freshness.epsilon; });
   compare("[limits]",
           [](const Settings& s) { return std::tie(s.limits.listings, s.limits.updates_per_second); });

@@ -276,7 +276,7 @@ void create_node(const Folder& folder, const NewNode& node, const Identity& iden
     const std::string address = parse_config(config, {}).advertise;
     roster = found(*consortium, {{node.name, identity.public_key(), address}});
     if (node.guarded) allow_guarding(roster, {&identity, 1}, system_random());
- config += way_in_entry(Card::write(node.name, address, identity, roster));
+    config += way_in_entry(Card::write(node.name, address, identity, roster));
   }
   for (const fs::path& path : {folder.config_file(), folder.key_file(), folder.store_folder()})
     require_absent(path);
@@ -310,7 +310,7 @@ std::vector<Folder> create_testnet(const fs::path& parent, unsigned nodes, unsig
                         fmt::format("127.0.0.1:{}", base_port + i)});
   }
   Roster roster = found({"testnet", "VN"}, founders);
- if (guarded) allow_guarding(roster, identities, system_random());
+  if (guarded) allow_guarding(roster, identities, system_random());
   std::string ways_in;
   for (std::size_t i = 0; i < std::min<std::size_t>(nodes, testnet_cards); ++i) {
     ways_in += way_in_entry(Card::write(founders[i].name, founders[i].address, identities[i], roster));
@@ -320,8 +320,8 @@ std::vector<Folder> create_testnet(const fs::path& parent, unsigned nodes, unsig
   for (unsigned i = 0; i < nodes; ++i) {
     const Folder folder{staging.path() / founders[i].name};
     if (::mkdir(folder.path().c_str(), 0700) != 0) throw_unwritable(parent);
-    write_node(folder, identities[i], new_config(founders[i].name, founders[i].address, "", "", guarded) + ways_in,
-               roster);
+    write_node(folder, identities[i],
+               new_config(founders[i].name, founders[i].address, "", "", guarded) + ways_in, roster);
   }
   staging.commit();
   return folders;

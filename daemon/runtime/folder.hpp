@@ -112,6 +112,7 @@ void create_node(const Folder& folder, const NewNode& node, const Identity& iden
                  const std::optional<NewConsortium>& consortium);
 
 /// Makes `lender1` to `lenderN` in `parent`: one consortium in region VN, on consecutive loopback ports.
-std::vector<Folder> create_testnet(const std::filesystem::path& parent, unsigned nodes, unsigned base_port, bool guarded = false);
+std::vector<Folder> create_testnet(const std::filesystem::path& parent, unsigned nodes, unsigned base_port,
+                                   bool guarded = false);
 
 }  // namespace soden

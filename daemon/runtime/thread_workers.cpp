@@ -27,13 +27,15 @@ void ThreadWorkers::post(Urgency urgency, std::function<void()> work) {
   if (!pool) pool = std::make_unique<boost::asio::thread_pool>(threads);
   boost::asio::post(*pool, [niceness, work = std::move(work)] {
     // On Linux this is the thread's own. If it is refused, the work only competes on equal terms.
-    [[maybe_unused]] thread_local const int result = setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, getpid()) + niceness);
+    [[maybe_unused]] thread_local const int result =
+        setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, getpid()) + niceness);
     work();
   });
 }
 
 void ThreadWorkers::run(Urgency urgency, Work work, Then then) {
-  post(urgency, [this, work = std::move(work), then = std::move(then), running = boost::asio::make_work_guard(writer_)]() mutable {
+  post(urgency, [this, work = std::move(work), then = std::move(then),
+                 running = boost::asio::make_work_guard(writer_)]() mutable {
     auto failure = is_stopping_ ? shutting_down_error() : attempt(work);
     work = nullptr;
     boost::asio::post(writer_, [this, then = std::move(then), failure = std::move(failure)] {

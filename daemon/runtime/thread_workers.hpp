@@ -18,7 +18,8 @@ namespace soden {
 class ThreadWorkers final : public Workers {
  public:
   /// `settle` follows each `then`, on the thread that runs `writer`.
-  ThreadWorkers(boost::asio::io_context& writer, std::function<void()> settle) : writer_{writer}, settle_{std::move(settle)} {}
+  ThreadWorkers(boost::asio::io_context& writer, std::function<void()> settle)
+      : writer_{writer}, settle_{std::move(settle)} {}
 
   void run(Urgency urgency, Work work, Then then) override;
   [[nodiscard]] unsigned width() const override;

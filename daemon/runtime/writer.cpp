@@ -10,10 +10,10 @@
 #include <boost/asio/steady_timer.hpp>
 #include <spdlog/spdlog.h>
 
+#include "daemon/runtime/thread_workers.hpp"
 #include "daemon/server/memory.hpp"
 #include "daemon/store/lmdb_store.hpp"
 #include "net/transport/transport.hpp"
-#include "daemon/runtime/thread_workers.hpp"
 
 namespace soden {
 
@@ -81,7 +81,9 @@ class Writer::Loop final : public WireEvents, public Machine {
 
   [[nodiscard]] bool has_memory_for(std::uint64_t bytes) const override { return has_spare_memory(bytes); }
 
-  void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) override { workers_.in_parallel(count, work); }
+  void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) override {
+    workers_.in_parallel(count, work);
+  }
 
   void stop() {
     {
@@ -89,7 +91,7 @@ class Writer::Loop final : public WireEvents, public Machine {
       if (std::exchange(stopping_, true)) return;
       boost::asio::post(io_, [this] {
         stopped_ = true;
- workers_.stop();
+        workers_.stop();
         try {
           role_->stop();
         } catch (const Error& error) {
@@ -111,7 +113,8 @@ class Writer::Loop final : public WireEvents, public Machine {
                             time_,
                             system_random(),
                             [](const std::string& line) { spdlog::info("{}", line); },
-                            lmdb_store_continuity(store_folder_), &workers_};
+                            lmdb_store_continuity(store_folder_),
+                            &workers_};
     return settings_.follow ? make_follower(world, identity_, settings_)
                             : make_member(world, identity_, settings_);
   }

@@ -1,16 +1,16 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
-#include <map>
-#include <span>
 
 #include "daemon/core/sync_state.hpp"
-#include "daemon/risk/policy.hpp"
 #include "daemon/guard/asks.hpp"
+#include "daemon/risk/policy.hpp"
 
 namespace soden {
 
@@ -47,8 +47,8 @@ struct Answers {
   std::map<std::string, std::uint64_t> spent;
 
   [[nodiscard]] std::span<const Unasked> unasked_about(std::size_t person) const {
-    const auto found = std::ranges::equal_range(unasked, person, {}, &Unasked::person);
-    return {found.begin(), found.end()};
+    return {std::ranges::lower_bound(unasked, person, {}, &Unasked::person),
+            std::ranges::upper_bound(unasked, person, {}, &Unasked::person)};
   }
 
   [[nodiscard]] std::optional<Doubt> doubt_about(std::size_t person) const {

@@ -61,9 +61,11 @@ std::map<std::string, std::uint64_t> spent_by(const Inquiry* inquiry, const Node
 }
 
 Error unasked_error(const Unasked& unasked) {
-  return {"unasked_lenders", fmt::format("the guarded list of {} could not be asked ({})", unasked.lender, name_of(unasked.why)),
-          unasked.why == Why::quota ? "ask that lender for a grant, and run it again; what was obtained is not asked for twice"
-                                    : "see `soden guard status`, and run it again"};
+  return {"unasked_lenders",
+          fmt::format("the guarded list of {} could not be asked ({})", unasked.lender, name_of(unasked.why)),
+          unasked.why == Why::quota
+              ? "ask that lender for a grant, and run it again; what was obtained is not asked for twice"
+              : "see `soden guard status`, and run it again"};
 }
 
 }  // namespace soden::service

@@ -15,7 +15,8 @@ namespace soden::service {
 // How services get the guarded marks that a search needs. A null inquiry is one that was not needed.
 
 /// Sets the node to get what its cache lacks for these people. It does not wait.
-[[nodiscard]] std::shared_ptr<Inquiry> begin_inquiry(Node& node, std::span<const Person> people, bool is_background = false);
+[[nodiscard]] std::shared_ptr<Inquiry> begin_inquiry(Node& node, std::span<const Person> people,
+                                                     bool is_background = false);
 /// The same for open marks.
 [[nodiscard]] std::shared_ptr<Inquiry> begin_inquiry(Node& node, std::vector<Want> wants, bool is_background);
 

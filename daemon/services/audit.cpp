@@ -1,8 +1,8 @@
 #include "daemon/services/audit.hpp"
 
-#include "daemon/services/limits.hpp"
-#include "daemon/services/asking.hpp"
 #include "daemon/core/guarded_lists.hpp"
+#include "daemon/services/asking.hpp"
+#include "daemon/services/limits.hpp"
 
 namespace soden::service {
 namespace {
@@ -52,7 +52,8 @@ risk::Subjects with_guarded_marks(Node& node, const Person& person, const risk::
   const auto view = node.finder().view();
   for (const auto& list : view->guarded) {
     for (const Identifier& identifier : person) {
-      for (const Mark mark : node.finder().guarded_marks(list.lender, identifier)) guarded.insert({mark, identifier.kind});
+      for (const Mark mark : node.finder().guarded_marks(list.lender, identifier))
+        guarded.insert({mark, identifier.kind});
     }
   }
   const auto own_keys = [](Role& role) { return role.guard().keys().all(); };
@@ -109,7 +110,8 @@ Dossier dossier(Node& node, const Person& person, const risk::Actor& actor) {
   const auto view = node.finder().view();
   const risk::Subjects subjects = risk::subjects_of(person, view->markers);
   const auto inquiry = answered(node, begin_inquiry(node, {&person, 1}));
-  Dossier found = gather(*flushed_store(node), vault, *view->roster, with_guarded_marks(node, person, subjects));
+  Dossier found =
+      gather(*flushed_store(node), vault, *view->roster, with_guarded_marks(node, person, subjects));
   found.unasked = unasked_in(node.finder().find({&person, 1}, node.today()), node, inquiry.get());
   node.run([&](Role& role) {
     role.recorder().record({actor, "access_request", {}, {{"shown", marks_of(subjects)}}});

@@ -5,8 +5,8 @@
 #include "daemon/risk/allowlist.hpp"
 #include "daemon/risk/disputes.hpp"
 #include "daemon/risk/watchlist.hpp"
-#include "daemon/services/node.hpp"
 #include "daemon/services/answers.hpp"
+#include "daemon/services/node.hpp"
 
 namespace soden::service {
 

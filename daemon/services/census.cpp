@@ -2,8 +2,8 @@
 
 #include <unordered_set>
 
-#include "daemon/risk/subject.hpp"
 #include "daemon/replica/private_index.hpp"
+#include "daemon/risk/subject.hpp"
 
 namespace soden::service {
 

@@ -44,7 +44,7 @@ Answers find_matches(const Node& node, std::span<const Person> people, const Che
 
   Found found = node.finder().find(people, day_of(now));
   answers.matches = std::move(found.matches);
- note_unasked(node, found, options, answers);
+  note_unasked(node, found, options, answers);
   answers.doubt = state.doubt_at(now);
   if (answers.doubt) return answers;
   if (found.unknown_marking) {
@@ -78,8 +78,8 @@ void qualify_matches(const Node& node, const DecisionConfig& config, Answers& an
       const auto is_in_surge = [&](const risk::Subject& subject) {
         return risk::surge::includes(*store, lender->id, subject.mark);
       };
-      match.in_surge =
-          std::ranges::any_of(config.surges, covers_all) || is_in_surge({match.mark}) || std::ranges::any_of(subjects, is_in_surge);
+      match.in_surge = std::ranges::any_of(config.surges, covers_all) || is_in_surge({match.mark}) ||
+                       std::ranges::any_of(subjects, is_in_surge);
     }
   }
 }

@@ -2,9 +2,9 @@
 
 #include <span>
 
+#include "daemon/guard/inquiry.hpp"
 #include "daemon/services/answers.hpp"
 #include "daemon/services/node.hpp"
-#include "daemon/guard/inquiry.hpp"
 
 namespace soden::service {
 
@@ -27,7 +27,8 @@ struct CheckOptions {
 
 /// What it must wait for after that: the guarded marks that the node lacks. Without this step, or if the wait
 /// is cut short, their lists are `unasked`.
-[[nodiscard]] std::optional<Wait> ask_listers(Node& node, std::span<const Person> people, CheckOptions& options);
+[[nodiscard]] std::optional<Wait> ask_listers(Node& node, std::span<const Person> people,
+                                              CheckOptions& options);
 
 /// Marks, finds, decides and records. A person with no identifier who is not `incomplete`, whom a node with
 /// no region could not read, makes every answer `unknown`.

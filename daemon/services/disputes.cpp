@@ -12,8 +12,10 @@ std::vector<risk::Dispute> open_dispute(Node& node, const Person& person, const 
                                         std::string_view reason, const risk::Actor& actor) {
   const std::string why = checked_reason(reason, person);
   const auto inquiry = answered(node, begin_inquiry(node, {&person, 1}));
-  for (const Unasked& unasked : unasked_in(node.finder().find({&person, 1}, node.today()), node, inquiry.get())) {
-    if (lender.empty() ? unasked.lender != node.sync_state()->own().name : boost::iequals(unasked.lender, lender))
+  for (const Unasked& unasked :
+       unasked_in(node.finder().find({&person, 1}, node.today()), node, inquiry.get())) {
+    if (lender.empty() ? unasked.lender != node.sync_state()->own().name
+                       : boost::iequals(unasked.lender, lender))
       throw unasked_error(unasked);
   }
   return node.run([&](Role& role) { return role.disputes().open(person, lender, why, actor); });

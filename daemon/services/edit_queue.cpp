@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "daemon/core/guarded_lists.hpp"
 #include "daemon/services/limits.hpp"
 #include "daemon/services/node.hpp"
 #include "daemon/services/own_marks.hpp"
-#include "daemon/core/guarded_lists.hpp"
 
 namespace soden {
 namespace {
@@ -83,7 +83,8 @@ void EditQueue::mark(std::vector<Edit> group) {
     const auto store = keys.held.empty() ? nullptr : node_.store().read();
     for (Edit& edit : group) {
       edit.marks.reset();
-      if (store && !edit.refusal) missing += edit.marks.emplace(keys, edit.batch.open_marks(keys), *store).missing();
+      if (store && !edit.refusal)
+        missing += edit.marks.emplace(keys, edit.batch.open_marks(keys), *store).missing();
     }
   } catch (const Error&) {
     return publish(std::move(group), std::current_exception());
@@ -100,18 +101,22 @@ void EditQueue::mark(std::vector<Edit> group) {
   }
   is_marking_ = true;
   const auto held = std::make_shared<std::vector<Edit>>(std::move(group));
-  guard.workers().run(Urgency::answers, [=] { evaluate(*held); },
-                      [this, held, &guard, used = guard.keys().current(), pause = guard.converter().pause()](const std::optional<Error>& failure) {
-                        is_marking_ = false;
-                        if (!failure && !guard.keys().current().are_within(used)) return mark(std::move(*held));
-                        publish(std::move(*held), failure ? std::make_exception_ptr(*failure) : nullptr);
-                      });
+  guard.workers().run(
+      Urgency::answers, [=] { evaluate(*held); },
+      [this, held, &guard, used = guard.keys().current(),
+       pause = guard.converter().pause()](const std::optional<Error>& failure) {
+        is_marking_ = false;
+        if (!failure && !guard.keys().current().are_within(used)) return mark(std::move(*held));
+        publish(std::move(*held), failure ? std::make_exception_ptr(*failure) : nullptr);
+      });
 }
 
 void EditQueue::put_marks_on(std::vector<Edit>& group) {
   Replica& replica = node_.role_.core().replica();
   // The index comes first, so that no listing is ever without its entry.
-  const auto has_new_entries = [](const Edit& edit) { return edit.intent == Intent::add && edit.marks && edit.marks->missing() > 0; };
+  const auto has_new_entries = [](const Edit& edit) {
+    return edit.intent == Intent::add && edit.marks && edit.marks->missing() > 0;
+  };
   if (std::ranges::any_of(group, has_new_entries)) {
     replica.committer.commit([&](Transaction& store) {
       for (const Edit& edit : group) {
@@ -132,11 +137,10 @@ void EditQueue::put_marks_on(std::vector<Edit>& group) {
 }
 
 void EditQueue::publish(std::vector<Edit> group, std::exception_ptr failure) {
-  
   const auto draft = [&](Editor& editor) {
     for (Edit& edit : group) {
       if (edit.refusal) continue;
- try {
+      try {
         if (edit.intent == Intent::add) editor.require_live(edit.batch);
       } catch (const Error&) {
         edit.refusal = std::current_exception();

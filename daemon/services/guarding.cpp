@@ -12,23 +12,29 @@ namespace soden::service {
 namespace {
 
 /// Makes `change` once every guarded listing is one that the private index can move.
-void with_whole_index(Node& node, bool drops_lacking, const risk::Actor& actor, const std::function<void(ListGuard&)>& change) {
+void with_whole_index(Node& node, bool drops_lacking, const risk::Actor& actor,
+                      const std::function<void(ListGuard&)>& change) {
   ListKeys keys;
   const auto pause = node.run([&](Role& role) {
     keys = role.guard().own().keys_for_edit(false);
     return role.guard().converter().pause_for_bulk();
   });
   const auto state = node.sync_state();
-  const std::vector<Mark> lacking = Survey{*node.store().read(), state->self, *state->roster, keys, node.today()}.lacking;
+  const std::vector<Mark> lacking =
+      Survey{*node.store().read(), state->self, *state->roster, keys, node.today()}.lacking;
   if (!lacking.empty() && !drops_lacking) {
-    throw Error{"index_incomplete", fmt::format("the private index lacks {} of this lender's listings, so they could not move", lacking.size()),
-                "run the replacing import and add those made by hand again, or pass --drop-lacking to take them off the list"};
+    throw Error{"index_incomplete",
+                fmt::format("the private index lacks {} of this lender's listings, so they could not move",
+                            lacking.size()),
+                "run the replacing import and add those made by hand again, or pass --drop-lacking to take "
+                "them off the list"};
   }
   constexpr std::size_t drops_per_step = 10'000;
   for (std::size_t first = 0; first < lacking.size(); first += drops_per_step) {
     const auto some = std::span{lacking}.subspan(first, std::min(drops_per_step, lacking.size() - first));
     node.run([&](Role& role) {
-      role.recorder().attribute({{actor, "guard_drop"}}, [&] { role.core().edit([&](Editor& editor) { editor.drop(some); }); });
+      role.recorder().attribute({{actor, "guard_drop"}},
+                                [&] { role.core().edit([&](Editor& editor) { editor.drop(some); }); });
     });
   }
   node.run([&](Role& role) { change(role.guard().own()); });

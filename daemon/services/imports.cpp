@@ -5,12 +5,12 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
+#include "daemon/core/guarded_lists.hpp"
 #include "daemon/replica/undo.hpp"
 #include "daemon/services/import_guards.hpp"
 #include "daemon/services/limits.hpp"
-#include "daemon/services/sources.hpp"
 #include "daemon/services/own_marks.hpp"
-#include "daemon/core/guarded_lists.hpp"
+#include "daemon/services/sources.hpp"
 
 namespace soden::service {
 namespace {
@@ -157,18 +157,18 @@ BulkResult apply(Node& node, Batch batch, const BulkOptions& options, const RowC
   // A first import of a guarded list takes minutes here, which other changes need not wait for.
   const bool lists = options.intent != Intent::remove && !options.dry_run && batch.size() > 0;
   BulkMarks marks{node, batch, lists, [&](std::size_t done, std::size_t total) {
-    if (options.after_waiting) options.after_waiting();
-    if (options.progress) options.progress(done, total + batch.size());
-  }};
+                    if (options.after_waiting) options.after_waiting();
+                    if (options.progress) options.progress(done, total + batch.size());
+                  }};
   std::unique_lock turn{node.bulk_turn, std::try_to_lock};
   if (!turn) {
     turn.lock();
     if (options.after_waiting) options.after_waiting();
   }
   node.require_writable();
- marks.put_on(batch, options.intent);
- const auto config = node.decision_config();
- for (const auto& [name, source] : risk::load_sources(*node.store().read(), config->vault()))
+  marks.put_on(batch, options.intent);
+  const auto config = node.decision_config();
+  for (const auto& [name, source] : risk::load_sources(*node.store().read(), config->vault()))
     batch.source.all.push_back(risk::id_of_source(name));
   if (options.source) {
     batch.source.id = risk::id_of_source(options.source->name);
@@ -218,7 +218,7 @@ BulkResult apply(Node& node, Batch batch, const BulkOptions& options, const RowC
                         std::uint64_t total) {
     node.run([&](Role& role) {
       marks.require_current(role, batch);
- const auto draft = [&](Editor& editor) {
+      const auto draft = [&](Editor& editor) {
         work(editor);
         if (log) log->remember(role.core().replica(), editor.draft());
       };
@@ -226,7 +226,7 @@ BulkResult apply(Node& node, Batch batch, const BulkOptions& options, const RowC
                                 [&] { role.core().edit(draft); });
     });
     if (options.progress) options.progress(marks.evaluated() + done, marks.evaluated() + total);
- };
+  };
   const Tally tally = publish_bulk(batch, options.intent, plan, rows, step);
   if (log) commit(node, [&](Transaction& store) { log->finish(store, tally); });
   if (options.intent == Intent::add && tally.expired > 0 &&
@@ -287,7 +287,8 @@ Undone undo(Node& node, std::optional<std::uint64_t> expected, const risk::Actor
   }
   const auto pause = node.run([](Role& role) {
     if (role.guard().own().stated().moving)
-      throw Error{"not_ready", "this lender's listings are moving to new marks", "import the right file with --replace"};
+      throw Error{"not_ready", "this lender's listings are moving to new marks",
+                  "import the right file with --replace"};
     return role.guard().converter().pause_for_bulk();
   });
   auto latest = import_to_undo(node);

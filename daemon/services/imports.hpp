@@ -20,7 +20,8 @@ struct BulkOptions {
   bool keeps_holds = false;
   /// Called on the caller's thread, with the identifiers published so far and in all.
   std::function<void(std::uint64_t done, std::uint64_t total)> progress;
-  /// Called if it has had to wait for another bulk change, or for guarded marks. It may throw, and then nothing is changed.
+  /// Called if it has had to wait for another bulk change, or for guarded marks. It may throw, and then
+  /// nothing is changed.
   std::function<void()> after_waiting;
 };
 

@@ -1,13 +1,11 @@
 #include "daemon/services/listings.hpp"
 
-#include <ranges>
-
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
+#include "daemon/core/guarded_lists.hpp"
 #include "daemon/identifiers/dates.hpp"
 #include "daemon/services/limits.hpp"
-#include "daemon/core/guarded_lists.hpp"
 
 namespace soden::service {
 
@@ -63,7 +61,9 @@ std::uint64_t listings_paired_with(Node& node, const Person& person) {
   if (national_ids.back().empty()) return 0;
   std::vector<Tag> guarded_tags;
   for (const ListKey& key : node.run([](Role& role) { return role.guard().keys().current().held; })) {
-    for (const Mark open : national_ids | std::views::join) guarded_tags.push_back(guarded_tag(key.mark(open)));
+    for (const std::vector<Mark>& marks : national_ids) {
+      for (const Mark open : marks) guarded_tags.push_back(guarded_tag(key.mark(open)));
+    }
   }
   const auto guard_epoch = node.sync_state()->roster->guard_epoch();
   const Day today = node.today();
@@ -72,7 +72,9 @@ std::uint64_t listings_paired_with(Node& node, const Person& person) {
       table::listings(node.sync_state()->self), 0, last_mark, [&](Mark mark, ByteView row) {
         const Listing listing = Listing::from_row(row);
         if (listing.tags.empty() || !listing.is_live(today)) return true;
-        if (listing.epoch == guard_epoch && std::ranges::find_first_of(listing.tags, guarded_tags) != listing.tags.end()) ++paired;
+        if (listing.epoch == guard_epoch &&
+            std::ranges::find_first_of(listing.tags, guarded_tags) != listing.tags.end())
+          ++paired;
         if (listing.epoch >= markers.size()) return true;
         const auto is_tagged = [&](Mark national_id) {
           return std::ranges::binary_search(listing.tags, markers[listing.epoch]->tag(mark, national_id));

@@ -65,7 +65,9 @@ class Node {
   /// enough would be left for the rest of the node. Too slow to call for each row.
   void require_memory(std::uint64_t bytes) const;
   /// See `Machine`.
-  void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) { machine_.in_parallel(count, work); }
+  void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) {
+    machine_.in_parallel(count, work);
+  }
   /// See `Recorder`.
   void record_later(risk::AuditEntry entry) const { role_.recorder().record_later(std::move(entry)); }
 

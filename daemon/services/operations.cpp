@@ -68,6 +68,4 @@ void require_checkpointed(const Node& node, std::uint64_t first) {
   throw Error{"store_unwritable", state->write_failure, "the checkpoint then goes on by itself"};
 }
 
-
-
 }  // namespace soden::service

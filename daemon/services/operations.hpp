@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "daemon/services/node.hpp"
 
 namespace soden::service {
@@ -18,7 +17,5 @@ std::uint64_t begin_checkpoint(Node& node, bool as_is, const risk::Actor& actor)
 [[nodiscard]] Wait until_checkpointed(std::uint64_t first);
 /// Throws Error unless it is whole.
 void require_checkpointed(const Node& node, std::uint64_t first);
-
-
 
 }  // namespace soden::service

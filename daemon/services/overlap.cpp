@@ -12,7 +12,8 @@ namespace soden::service {
 namespace {
 
 /// Wilson's interval, narrowed as the sample nears the whole list.
-OwnSample::Estimate estimate_from(std::string lender, std::uint64_t found, std::uint64_t sampled, std::uint64_t listings) {
+OwnSample::Estimate estimate_from(std::string lender, std::uint64_t found, std::uint64_t sampled,
+                                  std::uint64_t listings) {
   if (sampled >= listings) return {std::move(lender), found, found, found, found};
   if (sampled == 0) return {std::move(lender), 0, 0, 0, listings};
   const auto all = static_cast<double>(listings);
@@ -21,7 +22,10 @@ OwnSample::Estimate estimate_from(std::string lender, std::uint64_t found, std::
   const double spread = 1.96 * 1.96 / size;
   const double middle = (share + spread / 2) / (1 + spread);
   const double radius = std::sqrt(spread * share * (1 - share) + spread * spread / 4) / (1 + spread);
-  const auto count = [&](double part) { return std::clamp<std::uint64_t>(std::llround(std::max(part, 0.0) * all), found, listings - (sampled - found)); };
+  const auto count = [&](double part) {
+    return std::clamp<std::uint64_t>(std::llround(std::max(part, 0.0) * all), found,
+                                     listings - (sampled - found));
+  };
   return {std::move(lender), found, count(share), count(middle - radius), count(middle + radius)};
 }
 
@@ -59,7 +63,9 @@ OwnSample::OwnSample(Node& node, std::size_t size) : node_{node} {
   std::size_t indexed = 0;
   store->scan(table::private_index, 0, last_mark, [&](Mark open, ByteView row) {
     entry.read(row);
-    const auto is_listed = [&](const auto& keyed) { return live_listing(*store, own, keyed.second, today).has_value(); };
+    const auto is_listed = [&](const auto& keyed) {
+      return live_listing(*store, own, keyed.second, today).has_value();
+    };
     if (std::ranges::any_of(entry.marks, is_listed) && sample.insert(open).second) ++indexed;
     return indexed < size;
   });
@@ -73,7 +79,8 @@ std::vector<Want> OwnSample::wants() const {
   for (const auto& list : view->guarded) {
     Want want{list.lender};
     std::ranges::copy_if(marks_, std::back_inserter(want.marks), [&](Mark open) {
-      return std::ranges::any_of(list.keys, [&](ListKeyId key) { return !node_.finder().cache().find(key, open); });
+      return std::ranges::any_of(list.keys,
+                                 [&](ListKeyId key) { return !node_.finder().cache().find(key, open); });
     });
     if (!want.marks.empty() && list.lender != node_.sync_state()->self) all.push_back(std::move(want));
   }
@@ -98,16 +105,20 @@ std::vector<OwnSample::Estimate> OwnSample::estimate() const {
   for (const LenderSyncState& lender : state->lenders) {
     const Guarding guarding = LenderState::load(*store, lender.id).guarding;
     if (lender.id == state->self || (lender.muted && !guarding.keys.empty())) continue;
-    const auto is_listed = [&](Mark mark) { return live_listing(*store, table::listings(lender.id), mark, today).has_value(); };
+    const auto is_listed = [&](Mark mark) {
+      return live_listing(*store, table::listings(lender.id), mark, today).has_value();
+    };
     const auto has = [&](Mark open) {
       return is_listed(open) || std::ranges::any_of(guarding.keys, [&](const Guarding::Key& key) {
-        const auto guarded = node_.finder().cache().find(key.id(), open);
-        if (!guarded) throw unasked_error(unasked_in({.unasked = {{0, lender.id}}}, node_, inquiry.get()).at(0));
-        return is_listed(*guarded);
-      });
+               const auto guarded = node_.finder().cache().find(key.id(), open);
+               if (!guarded)
+                 throw unasked_error(unasked_in({.unasked = {{0, lender.id}}}, node_, inquiry.get()).at(0));
+               return is_listed(*guarded);
+             });
     };
     const bool is_empty = !has_rows(*store, table::listings(lender.id));
-    estimates.push_back(estimate_from(lender.name, is_empty ? 0 : std::ranges::count_if(marks_, has), marks_.size(), listings_));
+    estimates.push_back(estimate_from(lender.name, is_empty ? 0 : std::ranges::count_if(marks_, has),
+                                      marks_.size(), listings_));
   }
   return estimates;
 }

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "daemon/core/converter.hpp"
-#include "daemon/services/node.hpp"
 #include "daemon/replica/private_index.hpp"
+#include "daemon/services/node.hpp"
 
 namespace soden::service {
 

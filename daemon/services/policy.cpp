@@ -1,8 +1,8 @@
 #include "daemon/services/policy.hpp"
 
+#include "daemon/services/asking.hpp"
 #include "daemon/services/check.hpp"
 #include "daemon/services/limits.hpp"
-#include "daemon/services/asking.hpp"
 
 namespace soden::service {
 namespace {

@@ -83,7 +83,7 @@ int audit_show(const Arguments& arguments) {
   });
   section("records", "Audit records", records_in_words);
   print_result(arguments, dossier, text.empty() ? "Nothing is recorded about that person." : text);
- note_unasked(arguments, dossier);
+  note_unasked(arguments, dossier);
   return 0;
 }
 

@@ -26,7 +26,7 @@ int check(const Arguments& arguments) {
   if (!answer.at("stale").empty())
     note(arguments, "Stale, so their latest changes may be missing: " + joined(answer.at("stale")));
   note_unasked(arguments, answer);
- return verdict == "clear" ? 0 : verdict == "listed" ? 1 : 3;
+  return verdict == "clear" ? 0 : verdict == "listed" ? 1 : 3;
 }
 
 const Command check_command{

@@ -36,7 +36,7 @@ int init(const Arguments& arguments) {
   const Folder folder{arguments.dir};
   NewNode node{given.name, given.listen, given.advertise, card_argument(given.follow)};
   node.key_is_new = !given.keys;
- node.guarded = given.guarded;
+  node.guarded = given.guarded;
   if (given.keys && is_protected_key_file(*given.keys)) node.passphrase = passphrase();
   if (given.passphrase) node.passphrase = new_passphrase();
   create_node(folder, node, identity, consortium);
@@ -73,8 +73,9 @@ const Command init_command{
                   "Start a consortium, with this lender as its one member")
           .option("--region", "CODE", given.region, "Its country, such as VN")
           .option("--follow", "CARD", given.follow, "Be a read-only follower of this lender's own node")
-          .flag("--guarded", given.guarded, "Guard this lender's list, so that members can ask it but not read it")
-.flag("--passphrase", given.passphrase,
+          .flag("--guarded", given.guarded,
+                "Guard this lender's list, so that members can ask it but not read it")
+          .flag("--passphrase", given.passphrase,
                 "Encrypt the key with a passphrase, asked for or in $SODEN_PASSPHRASE_FILE");
     }};
 

@@ -16,7 +16,7 @@ std::string purpose_of(const Json& proposal) {
   const std::string& action = text_at(proposal, "action");
   if (action == "rotate_data_key") return "rotate the data key";
   if (action == "rotate_mark_key") return "rotate the mark key";
- if (action == "allow_guarding") return "allow guarded lists";
+  if (action == "allow_guarding") return "allow guarded lists";
   const std::string& name = text_at(proposal, "name");
   if (action == "refound") return "refound the consortium without " + name;
   return fmt::format("{} {}", action == "replace_key" ? "replace the key of" : action,
@@ -42,7 +42,9 @@ void confirm_vote(const Arguments& arguments, const Json& proposal) {
   } else if (action == "rotate_mark_key") {
     what += "\nEach lender's listings keep the old key until it imports them again.";
   } else if (action == "allow_guarding") {
-    what += "\nEach lender may then guard its list, which the others can ask only within its quota, and while its node is up.";
+    what +=
+        "\nEach lender may then guard its list, which the others can ask only within its quota, and while "
+        "its node is up.";
   } else if (action == "refound") {
     what +=
         "\nTheir listings will leave this node. If they are running, the consortium will be split in two, "

@@ -7,7 +7,7 @@ namespace soden::command {
 namespace {
 
 std::string exact_overlap_in_words(const Json& report) {
- if (report.at("lenders").empty() && report.contains("sample_spends")) return "";
+  if (report.at("lenders").empty() && report.contains("sample_spends")) return "";
   std::map<std::string, std::uint64_t> sizes;
   std::vector<std::vector<std::string>> lenders{
       {"LENDER", "LISTS", "THAT NO OTHER HAS", "GAINS FROM THE OTHERS"}};
@@ -25,19 +25,24 @@ std::string exact_overlap_in_words(const Json& report) {
     pairs.push_back({names[0], names[1], grouped(shared), percent(shared, sizes[names[0]]),
                      percent(shared, sizes[names[1]])});
   }
-  return fmt::format("{} listed in {}.\n\n{}{}", counted(count_at(report, "identifiers"), "different identifier"),
-                     report.value("guarded", Json::array()).empty() ? "all" : "the open lists", tabulated(lenders),
-                     pairs.size() > 1 ? '\n' + tabulated(pairs) : "");
+  return fmt::format("{} listed in {}.\n\n{}{}",
+                     counted(count_at(report, "identifiers"), "different identifier"),
+                     report.value("guarded", Json::array()).empty() ? "all" : "the open lists",
+                     tabulated(lenders), pairs.size() > 1 ? '\n' + tabulated(pairs) : "");
 }
 
 std::string estimate_in_words(const Json& estimate) {
   const std::uint64_t listings = count_at(estimate, "listings");
   std::vector<std::vector<std::string>> rows{{"LENDER", "ALSO LISTS ABOUT", "95% INTERVAL"}};
   for (const Json& lender : estimate.at("lenders")) {
-    rows.push_back({text_at(lender, "name"), fmt::format("{} ({})", grouped(count_at(lender, "shared")), percent(count_at(lender, "shared"), listings)),
-                    fmt::format("{} to {}", grouped(count_at(lender, "least")), grouped(count_at(lender, "most")))});
+    rows.push_back(
+        {text_at(lender, "name"),
+         fmt::format("{} ({})", grouped(count_at(lender, "shared")),
+                     percent(count_at(lender, "shared"), listings)),
+         fmt::format("{} to {}", grouped(count_at(lender, "least")), grouped(count_at(lender, "most")))});
   }
-  return fmt::format("From a sample of {} of this lender's {}:\n\n{}", grouped(count_at(estimate, "sample")), counted(listings, "listing"), tabulated(rows));
+  return fmt::format("From a sample of {} of this lender's {}:\n\n{}", grouped(count_at(estimate, "sample")),
+                     counted(listings, "listing"), tabulated(rows));
 }
 
 int overlap(const Arguments& arguments) {
@@ -46,11 +51,13 @@ int overlap(const Arguments& arguments) {
   std::string text = exact_overlap_in_words(report);
   if (report.contains("sample_spends")) {
     const Json spends = report["sample_spends"];
-    const std::string cost = "Guarded lists are compared by a sample, which spends quota: " + counts_in_words(spends) + '.';
+    const std::string cost =
+        "Guarded lists are compared by a sample, which spends quota: " + counts_in_words(spends) + '.';
     if (!text.empty()) text += '\n';
     if (spends.empty() || arguments.yes || can_ask()) {
       if (!spends.empty()) arguments.yes ? note(arguments, cost) : confirm(arguments, cost, "Spend it?");
-      text += estimate_in_words(report["estimate"] = remote.post("/v1/overlap/sample", with_forwarded(Json::object(), arguments)));
+      text += estimate_in_words(
+          report["estimate"] = remote.post("/v1/overlap/sample", with_forwarded(Json::object(), arguments)));
     } else {
       text += cost + " Pass --yes to spend it.\n";
     }
@@ -59,10 +66,12 @@ int overlap(const Arguments& arguments) {
   return 0;
 }
 
-const Command overlap_command{Heading::operating, "overlap", "Show how much the lists share, and what each adds", overlap,
-                              [](Syntax syntax) {
-                                syntax.forward("sample", "N", "How many of this lender's listings to ask guarded lists about (default 1000)");
-                              }};
+const Command overlap_command{
+    Heading::operating, "overlap", "Show how much the lists share, and what each adds", overlap,
+    [](Syntax syntax) {
+      syntax.forward("sample", "N",
+                     "How many of this lender's listings to ask guarded lists about (default 1000)");
+    }};
 
 }  // namespace
 }  // namespace soden::command

@@ -33,16 +33,19 @@ class Spending {
     for (const auto& entry : spent.items()) spent_[entry.key()] += entry.value().get<std::uint64_t>();
     for (const Json& answer : reply.at("answers")) {
       if (!answer.contains("unasked")) continue;  // A daemon of an older release does not say.
-      for (const Json& unasked : answer["unasked"]) ++unasked_[{text_at(unasked, "lender"), text_at(unasked, "why")}];
+      for (const Json& unasked : answer["unasked"])
+        ++unasked_[{text_at(unasked, "lender"), text_at(unasked, "why")}];
     }
   }
 
   [[nodiscard]] const std::map<std::string, std::uint64_t>& spent() const { return spent_; }
 
   void report(const Arguments& arguments) const {
-    for (const auto& [lender, units] : spent_) note(arguments, fmt::format("Spent {} of the quota with {}.", grouped(units), lender));
+    for (const auto& [lender, units] : spent_)
+      note(arguments, fmt::format("Spent {} of the quota with {}.", grouped(units), lender));
     for (const auto& [list, rows] : unasked_)
-      note(arguments, fmt::format("{} was not asked about {} ({}).", list.first, counted(rows, "row"), list.second));
+      note(arguments,
+           fmt::format("{} was not asked about {} ({}).", list.first, counted(rows, "row"), list.second));
   }
 
  private:
@@ -67,7 +70,7 @@ int screen(const Arguments& arguments) {
   std::string json = R"({"answers":[)";
   std::uint64_t answered = 0;
   Json batch;
- Spending spending;
+  Spending spending;
   service::Screening::Ends ends{
       .ask = [&](std::span<const Person> people, const std::vector<std::size_t>& incomplete) {
         Json& asked = request["people"] = Json::array();
@@ -80,8 +83,8 @@ int screen(const Arguments& arguments) {
         for (const std::size_t person : incomplete) asked[person]["phone"].push_back("");
         if (!incomplete.empty()) request["skip_invalid"] = true;
         Json reply = remote.post("/v1/check/batch", request);
- spending.count(reply);
- batch = std::move(reply.at("answers"));
+        spending.count(reply);
+        batch = std::move(reply.at("answers"));
         request["timeout"] = 0;  // A demanded clock is waited for once, not for each batch.
         if (arguments.json) print(std::exchange(json, {}));
         return answers_in(batch);
@@ -108,7 +111,7 @@ int screen(const Arguments& arguments) {
   bar.reset();
   note(arguments, "Columns: " + reader.layout().describe());
   note_left_off(arguments, json_of(left_off));
- spending.report(arguments);
+  spending.report(arguments);
   note(arguments, fmt::format("{}: {} listed, {} clear, {} unknown, {} invalid.", counted(answered, "row"),
                               grouped(verdicts["listed"]), grouped(verdicts["clear"]),
                               grouped(verdicts["unknown"]), grouped(verdicts["invalid"])));

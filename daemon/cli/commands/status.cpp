@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "daemon/cli/client/remote.hpp"
-#include "daemon/cli/terminal.hpp"
 #include "daemon/cli/guard_text.hpp"
+#include "daemon/cli/terminal.hpp"
 
 namespace soden::command {
 namespace {
@@ -49,7 +49,8 @@ int status(const Arguments& arguments) {
   }
   if (report.at("lenders").size() == 2 && !report.contains("follows"))
     remarks += "With two members, the loss of either leaves no majority: admit a third.\n";
-  if (const Json guard = report.value("guard", Json{}); !guard.is_null() && (guard["state"] != "open" || !guard["lists"].empty()))
+  if (const Json guard = report.value("guard", Json{});
+      !guard.is_null() && (guard["state"] != "open" || !guard["lists"].empty()))
     text += '\n' + guard_in_words(guard);
   if (!report.at("proposals").empty()) {
     remarks += fmt::format("{}: see `soden member list`.\n",

@@ -31,7 +31,7 @@ const Command testnet_command{Heading::setting_up, "testnet",
                                     .option("--nodes", "N", testnet_nodes, "How many (default 5)")
                                     .option("--base-port", "PORT", testnet_base_port,
                                             "The first one's loopback port (default 7400)")
-.flag("--guarded", testnet_is_guarded, "Guard every lender's list");
+                                    .flag("--guarded", testnet_is_guarded, "Guard every lender's list");
                               }};
 
 }  // namespace

@@ -36,7 +36,8 @@ Json tell_dossier(const Call& call) {
              {"events", json_of(dossier.events)},
              {"records", Json::array()}};
   shown["unasked"] = Json::array();
-  for (const Unasked& unasked : dossier.unasked) shown["unasked"].push_back({{"lender", unasked.lender}, {"why", name_of(unasked.why)}});
+  for (const Unasked& unasked : dossier.unasked)
+    shown["unasked"].push_back({{"lender", unasked.lender}, {"why", name_of(unasked.why)}});
   for (const Match& listing : dossier.listings) {
     shown["listings"].push_back({{"kind", name_of(listing.kind)},
                                  {"lender", listing.lender},

@@ -30,7 +30,7 @@ Question read_question(const Call& call) {
   }
   options.freshness.epsilon = fields.duration("epsilon").value_or(options.freshness.epsilon);
   options.freshness.max_unasked = fields.count("max_unasked").value_or(options.freshness.max_unasked);
- options.at_least = fields.clock("clock");
+  options.at_least = fields.clock("clock");
   options.timeout = fields.timeout(usual_clock_wait, max_clock_wait);
   return question;
 }
@@ -60,7 +60,8 @@ People read_people(const Call& call, const Question& question, std::vector<std::
   std::size_t read = 0;
   for (const Fields::Value value : *question.people) {
     try {
-      if (!read_person(value, canonicalizer, people[read], question.skips_invalid)) incomplete.push_back(read);
+      if (!read_person(value, canonicalizer, people[read], question.skips_invalid))
+        incomplete.push_back(read);
       ++read;
     } catch (const Error& error) {
       errors.emplace(read + errors.size(), dump(json_of(error)));
@@ -92,7 +93,8 @@ std::string answer_batch(const Answers& answers, const People& people) {
 void respond(const Call& call, const Question& question);
 
 void respond_after(const Call& call, Wait wait, const Question& question) {
-  call->after(std::move(wait), [call, question] { run_sized(call, [call, question] { respond(call, question); }); });
+  call->after(std::move(wait),
+              [call, question] { run_sized(call, [call, question] { respond(call, question); }); });
 }
 
 void respond(const Call& call, const Question& question) {

@@ -38,7 +38,8 @@ Route::Handler change_key(void (*change)(Node&, bool, const risk::Actor&), const
     const bool drops_lacking = fields.flag("drop_lacking");
     fields.finish("yes or drop_lacking");
     call->node().require_writable();
-    if (!confirmed) throw Error{"confirmation_required", "this " + cost, "if that is meant, run it again with --yes"};
+    if (!confirmed)
+      throw Error{"confirmation_required", "this " + cost, "if that is meant, run it again with --yes"};
     change(call->node(), drops_lacking, call->actor());
     call->reply(reply_of(tell_guard(call)));
   });
@@ -57,14 +58,19 @@ Route::Handler change_quota(void (*change)(Node&, const std::string&, std::uint6
 }
 
 const Routes guard_routes{
-    {"GET", "/v1/guard", Scope::check, "Who has asked how much of this lender, and what it has left with others", on(Lane::short_calls, tell_guard)},
+    {"GET", "/v1/guard", Scope::check,
+     "Who has asked how much of this lender, and what it has left with others",
+     on(Lane::short_calls, tell_guard)},
     {"POST", "/v1/guard/on", Scope::admin, "Guard this lender's list", when_writable(turn_guard_on)},
     {"POST", "/v1/guard/off", Scope::admin, "Open this lender's list",
-     change_key(service::guard_off, "lets every member read this lender's whole list, and keep what it reads")},
+     change_key(service::guard_off,
+                "lets every member read this lender's whole list, and keep what it reads")},
     {"POST", "/v1/guard/rotate", Scope::admin, "Move this lender's list to a new key",
-     change_key(service::rotate_list_key, "makes every member spend quota again on all that it has asked, and ends open disputes")},
+     change_key(service::rotate_list_key,
+                "makes every member spend quota again on all that it has asked, and ends open disputes")},
     {"POST", "/v1/guard/quota", Scope::admin, "Set a member's daily quota", change_quota(service::set_quota)},
-    {"POST", "/v1/guard/grant", Scope::admin, "Give a member a one-time amount", change_quota(service::grant_quota)},
+    {"POST", "/v1/guard/grant", Scope::admin, "Give a member a one-time amount",
+     change_quota(service::grant_quota)},
 };
 
 }  // namespace

@@ -66,24 +66,34 @@ class Scrape {
   }
 
   void guard(const GuardStatus& guard) {
-    gauge("guarded", "Whether this lender's list is guarded, and none of it is still open.", guard.state == "guarded" || guard.state == "rotating");
+    gauge("guarded", "Whether this lender's list is guarded, and none of it is still open.",
+          guard.state == "guarded" || guard.state == "rotating");
     gauge("guard_lacking_listings", "Guarded listings that the private index lacks.", guard.lacking);
-    const auto each = [&](const std::string& name, const std::string& help, const auto& lenders, const auto& value_of) {
+    const auto each = [&](const std::string& name, const std::string& help, const auto& lenders,
+                          const auto& value_of) {
       auto& family = gauges("guard_" + name, help);
-      for (const auto& lender : lenders) family.Add({{"lender", lender.name}}).Set(static_cast<double>(std::invoke(value_of, lender)));
+      for (const auto& lender : lenders)
+        family.Add({{"lender", lender.name}}).Set(static_cast<double>(std::invoke(value_of, lender)));
     };
     each("asker_quota", "The member's daily quota with this lender.", guard.askers, &AskerStatus::daily);
-    each("asker_asked", "Identifiers that the member has asked about today.", guard.askers, &AskerStatus::asked);
-    each("asker_refused", "Those that it was refused today for lack of quota.", guard.askers, &AskerStatus::refused);
+    each("asker_asked", "Identifiers that the member has asked about today.", guard.askers,
+         &AskerStatus::asked);
+    each("asker_refused", "Those that it was refused today for lack of quota.", guard.askers,
+         &AskerStatus::refused);
     each("asker_left", "What the member has left today, with grants.", guard.askers, &AskerStatus::left);
-    each("list_reachable", "Whether this node has a link to the guarded lender.", guard.lists, &ListerStatus::reachable);
-    each("list_spent", "Quota spent with the lender since this node started.", guard.lists, &ListerStatus::spent);
-    each("list_watched", "Watched marks that the lender's list may hold.", guard.lists, &ListerStatus::watched);
+    each("list_reachable", "Whether this node has a link to the guarded lender.", guard.lists,
+         &ListerStatus::reachable);
+    each("list_spent", "Quota spent with the lender since this node started.", guard.lists,
+         &ListerStatus::spent);
+    each("list_watched", "Watched marks that the lender's list may hold.", guard.lists,
+         &ListerStatus::watched);
     each("list_covered", "Those whose guarded marks this node has.", guard.lists, &ListerStatus::covered);
     std::vector<ListerStatus> heard = guard.lists;
     std::erase_if(heard, [](const ListerStatus& list) { return !list.standing; });
-    each("list_quota", "This lender's daily quota with the lender.", heard, [](const ListerStatus& list) { return list.standing->daily; });
-    each("list_left", "What it has left with the lender today.", heard, [](const ListerStatus& list) { return list.standing->left; });
+    each("list_quota", "This lender's daily quota with the lender.", heard,
+         [](const ListerStatus& list) { return list.standing->daily; });
+    each("list_left", "What it has left with the lender today.", heard,
+         [](const ListerStatus& list) { return list.standing->left; });
   }
 
   [[nodiscard]] std::string text() const {
@@ -98,7 +108,7 @@ std::string metrics_of(const Status& status, const CheckStats& stats, const Clie
   Scrape scrape;
   scrape.clients(clients);
   scrape.checks(stats);
- if (status.guard) scrape.guard(*status.guard);
+  if (status.guard) scrape.guard(*status.guard);
   scrape.gauge("ready", "Whether the node is a member or follower and has caught up.", !status.doubt);
   scrape.gauge("warnings", "Warnings in `soden status`.", status.warnings.size());
   scrape.gauge("links", "Open links to other members.", status.links);

@@ -40,8 +40,6 @@ Route::Handler set_muted(bool muted) {
   });
 }
 
-
-
 const Routes operations_routes{
     {"POST", "/v1/checkpoint", Scope::admin, "Restate this lender's list", write_checkpoint},
     {"POST", "/v1/dismiss", Scope::admin, "Take the notices that a disaster has left out of the status",
@@ -50,7 +48,7 @@ const Routes operations_routes{
      on(Lane::short_calls, accept_surge)},
     {"POST", "/v1/mute", Scope::admin, "Leave a lender out of this node's answers", set_muted(true)},
     {"POST", "/v1/unmute", Scope::admin, "Undo mute", set_muted(false)},
-    
+
 };
 
 }  // namespace

@@ -1,8 +1,9 @@
+#include "daemon/services/overlap.hpp"
+
 #include <fmt/format.h>
 
 #include "daemon/guard/inquiry.hpp"
 #include "daemon/http/routes.hpp"
-#include "daemon/services/overlap.hpp"
 
 namespace soden {
 
@@ -20,15 +21,21 @@ Json tell_overlap(const Call& call) {
   const std::size_t size = sample_size(Fields{call->query()});
   const auto state = call->node().sync_state();
   const auto [names, overlap, guarded] = service::compare_lists(call->node(), *state);
-  Json report{{"identifiers", overlap.distinct}, {"lenders", Json::array()}, {"pairs", Json::array()}, {"guarded", guarded},
+  Json report{{"identifiers", overlap.distinct},  {"lenders", Json::array()},
+              {"pairs", Json::array()},           {"guarded", guarded},
               {"clock", json_of(state->clock())}, {"warnings", Json::array()}};
   for (std::size_t one = 0; one < names.size(); ++one) {
     const std::uint64_t listings = overlap.shared[one][one];
-    report["lenders"].push_back({{"name", names[one]}, {"listings", listings}, {"unique", overlap.unique[one]}, {"gained", overlap.distinct - listings}});
+    report["lenders"].push_back({{"name", names[one]},
+                                 {"listings", listings},
+                                 {"unique", overlap.unique[one]},
+                                 {"gained", overlap.distinct - listings}});
     for (std::size_t other = one + 1; other < names.size(); ++other)
-      report["pairs"].push_back({{"lenders", Json::array({names[one], names[other]})}, {"shared", overlap.shared[one][other]}});
+      report["pairs"].push_back(
+          {{"lenders", Json::array({names[one], names[other]})}, {"shared", overlap.shared[one][other]}});
   }
-  if (!guarded.empty() && !state->write_refusal) report["sample_spends"] = service::OwnSample{call->node(), size}.cost();
+  if (!guarded.empty() && !state->write_refusal)
+    report["sample_spends"] = service::OwnSample{call->node(), size}.cost();
   if (state->doubt) report["warnings"].push_back(explain(*state->doubt));
   if (overlap.mixed_epochs) {
     report["warnings"].push_back(
@@ -40,15 +47,21 @@ Json tell_overlap(const Call& call) {
 
 Json estimate_overlap(const Call& call) {
   const service::OwnSample sample{call->node(), sample_size(Fields{call->body()})};
-  Json report{{"listings", sample.listings()}, {"sample", sample.size()}, {"spent", sample.cost()}, {"lenders", Json::array()}};
+  Json report{{"listings", sample.listings()},
+              {"sample", sample.size()},
+              {"spent", sample.cost()},
+              {"lenders", Json::array()}};
   for (const auto& [lender, found, shared, least, most] : sample.estimate())
-    report["lenders"].push_back({{"name", lender}, {"found", found}, {"shared", shared}, {"least", least}, {"most", most}});
+    report["lenders"].push_back(
+        {{"name", lender}, {"found", found}, {"shared", shared}, {"least", least}, {"most", most}});
   return report;
 }
 
 const Routes overlap_routes{
-    {"GET", "/v1/overlap", Scope::admin, "What the open lists share, and what each adds", on(Lane::long_calls, tell_overlap), takes_query},
-    {"POST", "/v1/overlap/sample", Scope::admin, "Estimate how much of this lender's list each other has", on(Lane::long_calls, estimate_overlap)},
+    {"GET", "/v1/overlap", Scope::admin, "What the open lists share, and what each adds",
+     on(Lane::long_calls, tell_overlap), takes_query},
+    {"POST", "/v1/overlap/sample", Scope::admin, "Estimate how much of this lender's list each other has",
+     on(Lane::long_calls, estimate_overlap)},
 };
 
 }  // namespace

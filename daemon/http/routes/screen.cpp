@@ -3,9 +3,9 @@
 #include "daemon/http/upload.hpp"
 #include "daemon/json/answers.hpp"
 #include "daemon/json/files.hpp"
+#include "daemon/services/asking.hpp"
 #include "daemon/services/check.hpp"
 #include "daemon/services/screening.hpp"
-#include "daemon/services/asking.hpp"
 
 namespace soden {
 namespace {
@@ -22,10 +22,12 @@ Json screen(const Call& call, service::FileIntake& file) {
   (void)node.decision_config()->vault();
   std::string csv;
   Json::array_t first_answers;
- std::map<std::string, std::uint64_t> spent;
+  std::map<std::string, std::uint64_t> spent;
   const auto check = [&](std::span<const Person> people, std::vector<std::size_t> incomplete) {
-    const service::CheckOptions options{.freshness = node.settings().freshness, .incomplete = std::move(incomplete),
-                                        .inquiry = service::answered(node, service::begin_inquiry(node, people))};
+    const service::CheckOptions options{
+        .freshness = node.settings().freshness,
+        .incomplete = std::move(incomplete),
+        .inquiry = service::answered(node, service::begin_inquiry(node, people))};
     Answers answers = service::check(node, people, options, call->actor());
     for (const auto& [lender, units] : answers.spent) spent[lender] += units;
     return answers;
@@ -45,7 +47,7 @@ Json screen(const Call& call, service::FileIntake& file) {
   for (std::size_t row = 0; row < first_answers.size(); ++row)
     report["sample"][row].update(first_answers[row]);
   if (!spent.empty()) report["spent"] = spent;
- report["csv"] = std::move(csv);
+  report["csv"] = std::move(csv);
   return report;
 }
 

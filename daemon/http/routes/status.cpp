@@ -54,7 +54,7 @@ Json tell_status(const Call& call) {
               {"warnings", status.warnings}};
   for (const LenderStatus& lender : status.lenders) report["lenders"].push_back(describe_lender(lender));
   if (status.guard) report["guard"] = json_of(*status.guard);
- if (!status.follows.empty()) report["follows"] = status.follows;
+  if (!status.follows.empty()) report["follows"] = status.follows;
   if (status.doubt)
     report.update({{"reason", name_of(*status.doubt)}, {"explanation", explain(*status.doubt)}});
   return report;
