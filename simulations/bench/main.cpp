@@ -16,6 +16,7 @@ constexpr const char* about_modes =
 files   One node imports a clean file, a messy one, and a clean one ten times as long.
 peers   Serving, importing and spreading beside Redis and Serf, and beside RedisBloom if given its module.
 scale   One node takes fifty lists.
+guarded Guarded lists beside their bare libsodium calls, and open ones beside another soden if given one.
 
 Every answer is checked. Exits 1 on a wrong one, and 2 if the run fails. A missed target is only printed.
 Files go under $TMPDIR, and take up to 2 kB for each row.)";
@@ -27,11 +28,13 @@ int main(int argc, char** argv) try {
   std::string mode = "story";
   std::uint64_t rows = 5'000'000;
   std::string bloom_module;
+  std::string baseline;
   const std::map<std::string, std::function<void(std::uint64_t)>> modes{
       {"story", run_story},
       {"files", run_files},
       {"peers", [&](std::uint64_t size) { run_peers(size, bloom_module); }},
-      {"scale", run_scale}};
+      {"scale", run_scale},
+      {"guarded", [&](std::uint64_t size) { run_guarded(size, baseline); }}};
 
   CLI::App app{"Measures soden beside its peers.", "soden-bench"};
   app.footer(about_modes);
@@ -40,6 +43,7 @@ int main(int argc, char** argv) try {
       ->check(CLI::Range{1'000, 10'000'000})
       ->capture_default_str();
   app.add_option("--redisbloom", bloom_module, "RedisBloom's module");
+  app.add_option("--baseline", baseline, "Another soden, such as the last release")->check(CLI::ExistingFile);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& problem) {

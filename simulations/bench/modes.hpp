@@ -17,6 +17,10 @@ void run_peers(std::uint64_t rows, const std::string& bloom_module);
 /// One node takes fifty lists of `rows`.
 void run_scale(std::uint64_t rows);
 
+/// Checks, a screening and an import of `rows` with guarded lists. Unless `baseline` is empty, open lists
+/// too, beside that other `soden`.
+void run_guarded(std::uint64_t rows, const std::string& baseline);
+
 // The last two parts of `run_peers`.
 void race_serf();
 void race_filters(std::uint64_t items);

@@ -144,6 +144,7 @@ BOOST_AUTO_TEST_CASE(the_demo_cleans_up_whether_it_ends_or_is_interrupted) {
   const Outcome outcome = run_program(demo);
   BOOST_TEST(outcome.exit_code == 0, outcome.err);
   BOOST_TEST(has(outcome.out, "ok: lender5 has the same clock"));
+  BOOST_TEST(has(outcome.out, "ok: the sweep stopped after 1,000 numbers"));
   BOOST_TEST(names_in(temp.path()) == "");
 
   const TempDir logs;

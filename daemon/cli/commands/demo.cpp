@@ -18,6 +18,8 @@ namespace {
 
 constexpr unsigned demo_lenders = 5;
 constexpr unsigned demo_rows = 20'000;
+/// A lender lists one in so many of its range of numbers.
+constexpr unsigned demo_spacing = 397;
 constexpr std::chrono::seconds demo_patience{60};
 
 bool keeps_demo = false;
@@ -80,8 +82,11 @@ class Stage {
     daemon.reset();
   }
 
-  /// Shows a command and its output, which it returns.
-  std::string show(unsigned lender, std::vector<std::string> words, int expected_exit = 0) {
+  enum class Shown { output, errors };
+
+  /// Shows a command and one of its streams, and returns its output.
+  std::string show(unsigned lender, std::vector<std::string> words, int expected_exit = 0,
+                   Shown shown = Shown::output) {
     words.insert(words.begin(), {"--dir", name(lender)});
     std::string line = "soden";
     for (const std::string& word : words)
@@ -94,7 +99,7 @@ class Stage {
     if (finish(child) != expected_exit)
       fail(fmt::format("`{}` said {}{}", line, content_of("out"), content_of("err")));
     std::string output = content_of("out");
-    std::istringstream lines{output};
+    std::istringstream lines{shown == Shown::output ? output : content_of("err")};
     while (std::getline(lines, line)) say(line.empty() ? line : "     " + line);
     return output;
   }
@@ -112,7 +117,7 @@ class Stage {
     Json first;
     for (unsigned lender = 1; lender <= demo_lenders; ++lender) {
       if (!daemons_.at(lender - 1)) continue;
-      const Json status = Json::parse(client(lender).get("/v1/status").body);
+      const Json status = Stage::status(lender);
       if (first.is_null()) first = status;
       if (!flag_at(status, "ready") || count_at(status, "links") == 0 ||
           count_at(status, "listings") != listings || status.at("clock") != first.at("clock") ||
@@ -129,6 +134,21 @@ class Stage {
     Json names = Json::array();
     for (const Json& match : answer.at("matches")) names.push_back(match.at("lender"));
     return joined(names);
+  }
+
+  /// How many of the phones a node says are listed, and how many it cannot say of.
+  [[nodiscard]] std::pair<std::size_t, std::size_t> sweep(unsigned lender, const std::string& file) {
+    const std::string rows = show(lender, {"screen", file}, 0, Shown::errors);
+    const auto count = [&](std::string_view verdict) {
+      std::size_t found = 0;
+      for (std::size_t at = 0; (at = rows.find(verdict, at + 1)) != std::string::npos;) ++found;
+      return found;
+    };
+    return {count(",listed,"), count(",unknown,")};
+  }
+
+  [[nodiscard]] static Json status(unsigned lender) {
+    return Json::parse(client(lender).get("/v1/status").body);
   }
 
   [[nodiscard]] static std::string console_link(unsigned lender) {
@@ -169,16 +189,56 @@ class Stage {
   Json claims_ = Json::array();
 };
 
+std::string invented_phone(unsigned lender, unsigned number) {
+  return fmt::format("03{}{:07}", lender + 1, 1'000'000 + number);
+}
+
 std::string write_invented_list(unsigned lender) {
   constexpr std::array categories{"late", "default", "fraud"};
   std::string name = fmt::format("list{}.csv", lender);
   std::ofstream file{name};
   file << "phone,category\n";
   for (unsigned row = 0; row < demo_rows; ++row) {
-    file << fmt::format("03{}{:07},{}\n", lender + 1, 1'000'000 + row * 397,
-                        categories.at(row % categories.size()));
+    file << invented_phone(lender, row * demo_spacing) << ',' << categories.at(row % categories.size())
+         << '\n';
   }
   return name;
+}
+
+void stop_a_sweep(Stage& stage) {
+  constexpr unsigned swept = 40'000;
+  constexpr unsigned quota = 1'000;
+  const auto listed_among = [](unsigned numbers) { return (numbers + demo_spacing - 1) / demo_spacing; };
+  {
+    std::ofstream file{"sweep.csv"};
+    file << "phone\n";
+    for (unsigned number = 0; number < swept; ++number) file << invented_phone(1, number) << '\n';
+  }
+  stage.say(fmt::format(
+      "\n6. lender1 is back. Its list is open, so lender5 can read it by trying {} numbers in a row.",
+      grouped(swept)));
+  const std::size_t read = stage.sweep(5, "sweep.csv").first;
+  stage.claim(fmt::format("lender5 found all {} of lender1's customers among them", listed_among(swept)),
+              [&] { return read == listed_among(swept); });
+
+  stage.say(
+      "\n7. lender1 guards its list, which takes a vote, and gives lender5 a small quota. lender5 tries "
+      "again.");
+  stage.show(1, {"guard", "on"});
+  const std::string vote = Stage::status(1).at("proposals").at(0).at("proposal");
+  for (const unsigned lender : {2, 3}) stage.show(lender, {"member", "approve", vote, "--yes"});
+  stage.claim("lender1's list is guarded, and every node has it so", [&] {
+    return Stage::status(1).at("guard").at("state") == "guarded" && stage.all_hold(demo_lenders * demo_rows);
+  });
+  stage.show(1, {"guard", "quota", "lender5", std::to_string(quota)});
+  stage.claim("lender5 has a link to lender1, and knows its quota",
+              [&] { return Stage::status(5).at("guard").at("lists").at(0).at("quota") == quota; });
+  const auto result = stage.sweep(5, "sweep.csv");
+  stage.claim(
+      fmt::format("the sweep stopped after {} numbers: it found {}, and the rest are unknown, not clear",
+                  grouped(quota), result.first),
+      [&] { return result.first <= listed_among(quota) + 1 && result.second == swept - quota; });
+  stage.show(1, {"guard", "status"});
 }
 
 int demo(const Arguments& arguments) {
@@ -219,11 +279,12 @@ int demo(const Arguments& arguments) {
   stage.show(5, {"check", "--phone", phone}, 0);
 
   stage.start(1);
+  stop_a_sweep(stage);
   const std::string link = Stage::console_link(5);
   // Someone who watches it in the foreground gets the time to look.
   const bool waits = !keeps_demo && !arguments.json && can_ask() && ::tcgetpgrp(STDIN_FILENO) == ::getpgrp();
   print_result(arguments, {{"checked", stage.claims()}, {"console", link}},
-               fmt::format("\n6. lender1 is back. The console of lender5 is at\n   {}\n   {}", link,
+               fmt::format("\n8. The console of lender5 is at\n   {}\n   {}", link,
                            waits        ? "Press Enter to end the demo."
                            : keeps_demo ? "Interrupt the demo to end it."
                                         : "It ends with the demo, which `soden demo --keep` keeps running."));
