@@ -132,6 +132,28 @@ test("every operation takes and gives what the served document says, and needs t
   for (const path of ["/v1/mute", "/v1/unmute"]) await call(path, { lender: "lender2" });
   for (const path of ["/v1/checkpoint", "/v1/dismiss", "/v1/audit/verify"]) await call(path, {});
   await call("/v1/console", {}, 403);
+
+  await call("/v1/guard/rotate", { yes: true }, 409);
+  const vote = (await call("/v1/guard/on", {})).proposal.proposal;
+  await eventually(() => soden("lender2", "member", "approve", vote));
+  soden("lender2", "guard", "on");
+  const isGuarded = async () => (await call("/v1/guard")).state === "guarded";
+  await eventually(isGuarded);
+  await call("/v1/guard/quota", { name: "*", identifiers: 10 });
+  await call("/v1/guard/grant", { name: "lender2", identifiers: 5 });
+  await eventually(async () => (await call("/v1/check/batch", { people: [{ phone: phone(20) }] })).spent);
+  assert.ok((await call("/v1/screen", `phone\n${phone(21)}\n`)).spent);
+  await call("/v1/listings", { phone: phone(22) });
+  assert.ok((await call("/v1/overlap?sample=5")).sample_spends);
+  await call("/v1/overlap/sample", { sample: 5 });
+  soden("lender2", "guard", "quota", "lender1", "0");
+  for (const path of ["/v1/check", "/v1/audit/show"])
+    assert.deepEqual((await call(path, { phone: phone(23) })).unasked, [{ lender: "lender2", why: "quota" }]);
+  await call("/v1/check", { phone: phone(23), max_unasked: 1 });
+  await call("/v1/guard/rotate", { yes: true, drop_lacking: false });
+  await eventually(isGuarded);
+  await call("/v1/guard/off", { yes: true });
+
   for (const operation of [...untried].filter((one) => one.startsWith("get ")))
     await call(operation.slice(4));
   await call("/v1/disputes?all");
