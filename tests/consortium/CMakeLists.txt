@@ -11,11 +11,15 @@ target_compile_definitions(soden_stories PUBLIC RELEASED_PROGRAM="${PROJECT_SOUR
 add_dependencies(soden_stories real_timers)
 target_compile_options(soden_stories PRIVATE -O0)
 
+add_library(soden_outsider STATIC outsider.cpp)
+target_link_libraries(soden_outsider PUBLIC soden_stories soden_replica soden_store soden_transport)
+target_compile_options(soden_outsider PRIVATE -O0)
+
 soden_test(
   consortium
-  SOURCES outsider.cpp addresses_test.cpp bad_member_test.cpp disasters_test.cpp freshness_test.cpp
+  SOURCES addresses_test.cpp bad_member_test.cpp disasters_test.cpp freshness_test.cpp
           membership_test.cpp recovery_test.cpp secrecy_test.cpp sharing_test.cpp upgrade_test.cpp
-  LIBRARIES soden_stories soden_replica soden_store soden_transport)
+  LIBRARIES soden_outsider)
 set_target_properties(test_consortium PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(test_consortium PRIVATE -O0) # The time goes to the processes that it starts.
 

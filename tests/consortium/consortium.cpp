@@ -55,10 +55,10 @@ void show(const Lender& lender) {
 
 }  // namespace
 
-Consortium::Consortium(std::size_t size) : ports_{size + 5}, ports_used_{size} {
+Consortium::Consortium(std::size_t size, const Words& options) : ports_{size + 5}, ports_used_{size} {
   if (size == 0) return;
-  Lender{folder_.path()}.must(
-      {"testnet", "--nodes", std::to_string(size), "--base-port", std::to_string(ports_.first())});
+  Lender{folder_.path()}.must(joined(
+      {"testnet", "--nodes", std::to_string(size), "--base-port", std::to_string(ports_.first())}, options));
   for (std::size_t number = 1; number <= size; ++number) vacancy(fmt::format("lender{}", number)).start();
   for (const Lender& lender : lenders_)
     AWAIT(lender.status().at("links") >= std::min<std::size_t>(size - 1, 4));

@@ -20,7 +20,7 @@ using Numbers = std::vector<std::size_t>;
 class Consortium {
  public:
   /// Starts with `soden testnet`'s lender1 to lenderN, running and linked, or with nobody.
-  explicit Consortium(std::size_t size = 0);
+  explicit Consortium(std::size_t size = 0, const Words& options = {});
   ~Consortium();
   Consortium(const Consortium&) = delete;
   Consortium& operator=(const Consortium&) = delete;

@@ -89,12 +89,19 @@ std::vector<Bytes> letter_seeds() {
               .encode()};
 }
 
-std::vector<Bytes> poll_seeds() { return {following::Poll{2, {{1, {}}}}.encode()}; }
+std::vector<Bytes> poll_seeds() {
+  const following::Request request{5, true, {{1, {2, 3}}, {4, {2}}}};
+  return {following::Poll{2, {{1, {}}}}.encode(), following::Poll{.request = request}.encode()};
+}
 
 std::vector<Bytes> supply_seeds() {
-  return {following::Supply{
-      .versions = {{1, 2}}, .sealed_key = {3}, .feeds = {{.lender = 1, .age = Duration{5}, .updates = {{4}}}}}
-              .encode()};
+  const following::Reply reply{5, {{6, 2, 7}}, {{1, 1}, {4, 0, Why::quota}}};
+  return {following::Supply{.versions = {{1, 2}},
+                            .sealed_key = {3},
+                            .feeds = {{.lender = 1, .age = Duration{5}, .updates = {{4}}}},
+                            .relays = true}
+              .encode(),
+          following::Supply{.reply = reply}.encode()};
 }
 
 std::vector<Bytes> briefing_seeds() {

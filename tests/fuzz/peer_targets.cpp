@@ -43,7 +43,8 @@ std::vector<Bytes> message_seeds() {
                                       Updates{holding, blobs},
                                       NoteOffer{stamps},
                                       NoteRequest{stamps},
-                                      Notes{blobs}};
+                                      Notes{blobs},
+                                      Direct{blobs[2]}};
   std::vector<Bytes> seeds(messages.size());
   std::ranges::transform(messages, seeds.begin(), encode_message);
   return seeds;

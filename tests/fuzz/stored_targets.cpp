@@ -120,6 +120,7 @@ std::vector<Bytes> lender_state_seeds() {
                            .contents = {{2, 0, 1}}};
   lender_state.feed.checkpoint = {8, 1, 77};
   lender_state.log.first_removal = last_day;
+  lender_state.guarding = {1, Guarding::Mode::guarded, false, {{{2}, 1, {3}}}, {0}};
   return {LenderState{}.encode(), lender_state.encode()};
 }
 

@@ -31,11 +31,12 @@ struct Target {
 [[nodiscard]] std::vector<Target> filter_targets();
 [[nodiscard]] std::vector<Target> lender_targets();
 [[nodiscard]] std::vector<Target> stored_targets();
+[[nodiscard]] std::vector<Target> guard_targets();
 
 [[nodiscard]] inline std::vector<Target> all_targets() {
   std::vector<Target> all;
   for (const auto& some : {peer_targets(), update_targets(), signed_targets(), text_targets(), file_targets(),
-                           filter_targets(), lender_targets(), stored_targets()}) {
+                           filter_targets(), lender_targets(), stored_targets(), guard_targets()}) {
     all.insert(all.end(), some.begin(), some.end());
   }
   return all;

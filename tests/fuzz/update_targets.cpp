@@ -77,7 +77,8 @@ std::vector<Bytes> change_seeds() {
                .dropped = some_marks(2, 0),
                .no_moves = true,
                .sealed = Bytes(50, 7),
-               .states_withdrawals = true};
+               .states_withdrawals = true,
+               .guarding = Guarding{1, Guarding::Mode::guarded, false, {{{2}, 1, {3}}}, {0}}};
   for (const Mark mark : some_marks(6, 0)) {
     mixed.listed.push_back({mark,
                             {.epoch = static_cast<std::uint8_t>(mark % 2),

@@ -1,5 +1,3 @@
-#include <sys/socket.h>
-
 #include "tests/redis/aliased_node.hpp"
 #include "tests/support/rude_clients.hpp"
 
@@ -10,22 +8,6 @@ std::string as_command(const Words& words) {
   std::string bytes = fmt::format("*{}\r\n", words.size());
   for (const std::string& word : words) bytes += fmt::format("${}\r\n{}\r\n", word.size(), word);
   return bytes;
-}
-
-/// Sends everything, in pieces of `piece` bytes, before it reads anything; then reads until the server hangs
-/// up.
-std::string converse(const std::string& socket, std::string_view bytes, std::size_t piece = 1 << 20) {
-  const FileDescriptor line = connect_to_socket(socket);
-  for (; !bytes.empty(); bytes.remove_prefix(std::min(piece, bytes.size()))) {
-    ::send(line.get(), bytes.data(), std::min(piece, bytes.size()), MSG_NOSIGNAL);
-  }
-  ::shutdown(line.get(), SHUT_WR);
-  std::string replies;
-  std::array<char, 4096> buffer{};
-  for (ssize_t count = 0; (count = ::read(line.get(), buffer.data(), buffer.size())) > 0;) {
-    replies.append(buffer.data(), count);
-  }
-  return replies;
 }
 
 }  // namespace

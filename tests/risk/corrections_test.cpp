@@ -6,23 +6,6 @@
 namespace soden::test {
 BOOST_AUTO_TEST_SUITE(corrections)
 
-std::string redis_says(const Lender& lender, int phone) {
-  return run_program({"redis-cli", "-s", lender.dir() / "resp.sock", "SISMEMBER", "phone", nth_phone(phone)})
-      .out;
-}
-
-Json disputes_at(const Lender& lender) { return lender.must({"dispute", "list", "--all"}).at("disputes"); }
-std::string states_at(const Lender& lender) { return each(disputes_at(lender), "state"); }
-std::string flags_at(const Lender& lender, int phone) {
-  return each(check_of(lender, phone).at("matches"), "disputed");
-}
-
-std::string dispute(const Lender& lender, int phone, Words options = {}) {
-  options.insert(options.begin(),
-                 {"dispute", "--phone", nth_phone(phone), "--reason", "showed a settlement letter"});
-  return lender.must(options).at("disputes").at(0).at("id");
-}
-
 BOOST_AUTO_TEST_CASE(an_allowance_changes_this_nodes_decision_until_it_expires_and_hides_no_match) {
   Consortium net{2};
   add(net[2], 1, {"--national-id", an_id, "--wait"});

@@ -41,4 +41,38 @@ inline std::string each(const Json& objects, const std::string& key) {
   return fmt::format("{}", fmt::join(values, " "));
 }
 
+inline std::string redis_says(const Lender& lender, int phone) {
+  return run_program({"redis-cli", "-s", lender.dir() / "resp.sock", "SISMEMBER", "phone", nth_phone(phone)})
+      .out;
+}
+
+inline Json disputes_at(const Lender& lender) {
+  return lender.must({"dispute", "list", "--all"}).at("disputes");
+}
+inline std::string states_at(const Lender& lender) { return each(disputes_at(lender), "state"); }
+inline std::string flags_at(const Lender& lender, int phone) {
+  return each(check_of(lender, phone).at("matches"), "disputed");
+}
+
+inline std::string dispute(const Lender& lender, int phone, Words options = {}) {
+  options.insert(options.begin(),
+                 {"dispute", "--phone", nth_phone(phone), "--reason", "showed a settlement letter"});
+  return lender.must(options).at("disputes").at(0).at("id");
+}
+
+inline std::string book_of(int first, int end) {
+  std::string book = "Mã hợp đồng,SĐT\n";
+  for (int n = first; n < end; ++n) book += fmt::format("HD-{},{}\n", n, nth_phone(n));
+  return book;
+}
+
+/// As "HD-1 listed, HD-1 withdrawn".
+inline std::string story_of(const Lender& lender, const Json& after = 0) {
+  Words told;
+  const Json page = lender.must({"events", "--after", after.dump()});
+  for (const Json& event : page.at("events"))
+    told.push_back(event["reference"].get<std::string>() + ' ' + event["type"].get<std::string>());
+  return fmt::format("{}", fmt::join(told, ", "));
+}
+
 }  // namespace soden::test

@@ -8,21 +8,6 @@
 namespace soden::test {
 BOOST_AUTO_TEST_SUITE(watching)
 
-std::string book_of(int first, int end) {
-  std::string book = "Mã hợp đồng,SĐT\n";
-  for (int n = first; n < end; ++n) book += fmt::format("HD-{},{}\n", n, nth_phone(n));
-  return book;
-}
-
-/// As "HD-1 listed, HD-1 withdrawn".
-std::string story_of(const Lender& lender, const Json& after = 0) {
-  Words told;
-  const Json page = lender.must({"events", "--after", after.dump()});
-  for (const Json& event : page.at("events"))
-    told.push_back(event["reference"].get<std::string>() + ' ' + event["type"].get<std::string>());
-  return fmt::format("{}", fmt::join(told, ", "));
-}
-
 BOOST_AUTO_TEST_CASE(another_lenders_doings_become_durable_events_and_nothing_else_does) {
   Consortium net{2};
   EXPECT_JSON(

@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "daemon/server/listener.hpp"
 
@@ -67,6 +68,20 @@ std::string repeated(std::string_view text, std::size_t times) {
 
 std::string post_of(std::string_view target, std::string_view body, std::size_t missing) {
   return fmt::format("POST {} HTTP/1.1\r\nContent-Length: {}\r\n\r\n{}", target, body.size() + missing, body);
+}
+
+std::string converse(const std::filesystem::path& socket, std::string_view bytes, std::size_t piece) {
+  const FileDescriptor line = connect_to_socket(socket);
+  for (; !bytes.empty(); bytes.remove_prefix(std::min(piece, bytes.size()))) {
+    ::send(line.get(), bytes.data(), std::min(piece, bytes.size()), MSG_NOSIGNAL);
+  }
+  ::shutdown(line.get(), SHUT_WR);
+  std::string replies;
+  std::array<char, 4096> buffer{};
+  for (ssize_t count = 0; (count = ::read(line.get(), buffer.data(), buffer.size())) > 0;) {
+    replies.append(buffer.data(), count);
+  }
+  return replies;
 }
 
 }  // namespace soden::test

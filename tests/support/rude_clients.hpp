@@ -29,6 +29,11 @@ class Crowd {
   std::vector<FileDescriptor> connections_;
 };
 
+/// Sends everything, in pieces of `piece` bytes, before it reads anything; then reads until the server hangs
+/// up.
+std::string converse(const std::filesystem::path& socket, std::string_view bytes,
+                     std::size_t piece = 1 << 20);
+
 [[nodiscard]] std::string repeated(std::string_view text, std::size_t times);
 
 /// A POST of `body`, which declares `missing` bytes more than it has.
