@@ -85,6 +85,10 @@ export const phrases = {
     "The latest changes of these lenders may be missing: {0}.",
     "Có thể thiếu thay đổi mới nhất của: {0}.",
   ],
+  unasked_lenders: [
+    "The guarded lists of these lenders could not be asked: {0}.",
+    "Không hỏi được danh sách được bảo vệ của: {0}.",
+  ],
   correct: ["Is the listing wrong?", "Thông tin ghi nhận bị sai?"],
   open_dispute: ["Dispute it", "Gửi khiếu nại"],
   allow_here: ["Allow for 90 days", "Bỏ qua trong 90 ngày"],
@@ -201,4 +205,5 @@ export const phrases = {
   motion_refound: ["Refound without", "Tái lập, không có"],
   motion_rotate_data_key: ["Change the data key", "Đổi khóa dữ liệu"],
   motion_rotate_mark_key: ["Change the mark key", "Đổi khóa đánh dấu"],
+  motion_allow_guarding: ["Allow guarded lists", "Cho phép danh sách được bảo vệ"],
 };

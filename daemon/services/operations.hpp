@@ -1,6 +1,5 @@
 #pragma once
 
-#include "daemon/replica/overlap.hpp"
 #include "daemon/services/node.hpp"
 
 namespace soden::service {
@@ -18,8 +17,5 @@ std::uint64_t begin_checkpoint(Node& node, bool as_is, const risk::Actor& actor)
 [[nodiscard]] Wait until_checkpointed(std::uint64_t first);
 /// Throws Error unless it is whole.
 void require_checkpointed(const Node& node, std::uint64_t first);
-
-/// Among the lenders of `state`, in their order.
-[[nodiscard]] Overlap overlap(const Node& node, const SyncState& state);
 
 }  // namespace soden::service

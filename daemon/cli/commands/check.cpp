@@ -25,6 +25,7 @@ int check(const Arguments& arguments) {
   print_result(arguments, answer, text);
   if (!answer.at("stale").empty())
     note(arguments, "Stale, so their latest changes may be missing: " + joined(answer.at("stale")));
+  note_unasked(arguments, answer);
   return verdict == "clear" ? 0 : verdict == "listed" ? 1 : 3;
 }
 
