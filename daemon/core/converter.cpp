@@ -131,8 +131,9 @@ void Converter::begin(bool follows_conversion) {
   delegate([&store = replica.store()](Pass& pass) {
     const auto snapshot = store.read();
     Survey& survey = pass.survey.emplace(*snapshot, pass.self, *pass.view->roster, pass.keys, pass.of.day);
-    // An older key may have holds under it, though no listings.
-    if (survey.to_move > 0 || (has_older_keys(pass.of.guarding) && !pass.follows_conversion))
+    // An older key may have holds under it, though no listings, and so may the other side of a fork.
+    const bool may_have_holds = has_older_keys(pass.of.guarding) || pass.of.guarding.moving;
+    if (survey.to_move > 0 || (may_have_holds && !pass.follows_conversion))
       pass.marks.emplace(pass.keys, std::move(survey.known), *snapshot);
     survey.known = {};
   });

@@ -46,8 +46,7 @@ class Core {
     std::function<void(const std::string&)> log;
     /// See `Replica::Options`.
     std::string continuity;
-    /// With none, that work is done in ticks.
-    Workers* workers = nullptr;
+    Workers& workers;
   };
   /// What only simulations change. The settings take the place of their twins in `gossip`.
   struct Tuning {

@@ -23,7 +23,7 @@ class MemberRole final : public Role {
         core_{world, identity, settings, tuning},
         recorder_{core_.replica(), identity, world.time},
         config_{core_.replica(), recorder_, identity.public_key(), settings, settings.policy},
-        guard_{core_, recorder_, world.workers != nullptr ? *world.workers : deferred_},
+        guard_{core_, recorder_, world.workers},
         owes_notice_{core_.replica().roster().empty() && core_.replica().local().must_skip} {}
 
   void on_open(LinkId link, const PublicKey& key, bool dialled) override {
@@ -44,7 +44,6 @@ class MemberRole final : public Role {
   void tick() override {
     watch_clocks();
     core_.tick();
-    deferred_.drain();
     guard_.tick();
     if (time_.steady() < next_tending_) return;
     next_tending_ = time_.steady() + tending_interval;
@@ -59,7 +58,7 @@ class MemberRole final : public Role {
     }
   }
   [[nodiscard]] Duration next_tick() const override {
-    return deferred_.is_idle() && !guard_.has_step() ? core_.next_tick() : time_.steady();
+    return guard_.has_step() ? time_.steady() : core_.next_tick();
   }
 
   std::shared_ptr<const SyncState> settle() override {
@@ -107,7 +106,6 @@ class MemberRole final : public Role {
   Core core_;
   Recorder recorder_;
   ConfigPublisher config_;
-  DeferredWorkers deferred_;
   GuardedLists guard_;
   DisputeExchange disputes_{core_, recorder_};
   FollowerServer followers_{core_, recorder_, config_, guard_};

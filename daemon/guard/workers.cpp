@@ -16,8 +16,4 @@ std::optional<Error> Workers::attempt(const Work& work) {
   }
 }
 
-void DeferredWorkers::drain() {
-  for (const auto& [work, then] : std::exchange(waiting_, {})) then(attempt(work));
-}
-
 }  // namespace soden

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <optional>
 
@@ -31,22 +30,6 @@ class Workers {
 
  protected:
   [[nodiscard]] static std::optional<Error> attempt(const Work& work);
-};
-
-/// Has no threads: the work waits for `drain`, so that a simulation stays deterministic.
-class DeferredWorkers final : public Workers {
- public:
-  void run(Urgency /*urgency*/, Work work, Then then) override {
-    waiting_.emplace_back(std::move(work), std::move(then));
-  }
-  [[nodiscard]] unsigned width() const override { return 1; }
-
-  [[nodiscard]] bool is_idle() const { return waiting_.empty(); }
-  /// Does what is waiting, but not what that asks for in turn.
-  void drain();
-
- private:
-  std::deque<std::pair<Work, Then>> waiting_;
 };
 
 }  // namespace soden

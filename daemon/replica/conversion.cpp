@@ -93,7 +93,8 @@ void Conversion::pair(std::size_t first, std::size_t count) {
 void Conversion::copy(Editor& editor, std::size_t first, std::size_t count) const {
   for (const Move& move : some_of(copies_, first, count)) {
     const auto tags = some_of(tags_, move.first_tag, move.tags);
-    editor.copy(move.from, move.to, marks_.keys().guard_epoch.value_or(marks_.open()[move.place].epoch),
+    const auto [open, epoch] = marks_.open()[move.place];
+    editor.copy(move.from, move.to, open, marks_.keys().guard_epoch.value_or(epoch),
                 {tags.begin(), tags.end()});
   }
 }

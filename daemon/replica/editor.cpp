@@ -46,6 +46,7 @@ Editor::Editor(const Store& store, MemberId self, const Roster& roster, Day toda
       has_listings_{has_rows(*store_, listings_)},
       has_withdrawals_{has_rows(*store_, table::withdrawals)},
       has_shares_{has_rows(*store_, table::shares)},
+      guard_epoch_{roster.guard_epoch()},
       fork_{fork} {
   const auto& categories = roster.categories();
   const auto named_default = std::ranges::find(categories, "default");
@@ -149,6 +150,13 @@ void Editor::withdraw(std::uint8_t epoch, const Case& subject, Tally& tally) {
 std::optional<Withdrawal> Editor::hold_on(Mark mark) const {
   auto withdrawal = withdrawal_in(*store_, table::withdrawals, mark);
   return withdrawal && withdrawal->held ? withdrawal : std::nullopt;
+}
+
+// Listing an identifier cannot release its hold under a list key that has been retired, and a fork can bring
+// that key back. But `remove` holds the open mark too. Only a dispute withdraws a guarded mark alone.
+std::optional<Withdrawal> Editor::hold_on(Mark mark, Mark open) const {
+  auto hold = hold_on(mark);
+  return hold && (hold->epoch == guard_epoch_ || hold_on(open)) ? hold : std::nullopt;
 }
 
 bool Editor::is_held_back(const Case& subject) {
@@ -384,9 +392,9 @@ void Editor::withdraw(Mark mark) {
   if (live_listing(*store_, listings_, mark, today_)) draft_.change.withdrawn.push_back(mark);
 }
 
-void Editor::copy(Mark from, Mark to, std::uint8_t epoch, std::vector<Tag> tags) {
+void Editor::copy(Mark from, Mark to, Mark open, std::uint8_t epoch, std::vector<Tag> tags) {
   auto listing = live_listing(*store_, listings_, from, today_);
-  if (!listing || live_listing(*store_, listings_, to, today_) || hold_on(to)) return;
+  if (!listing || live_listing(*store_, listings_, to, today_) || hold_on(to, open)) return;
   listing->epoch = epoch;
   listing->disputed = false;  // A dispute names marks, and lapses with them.
   listing->tags = merge_tags(std::move(tags), {});
@@ -397,10 +405,10 @@ void Editor::copy(Mark from, Mark to, std::uint8_t epoch, std::vector<Tag> tags)
 void Editor::retire(Mark from, Mark to, Mark open) {
   const bool lives_on = live_listing(*store_, listings_, to, today_).has_value();
   if (const auto row = store_->get(listings_, from)) {
-    if (lives_on || hold_on(to) || !Listing::from_row(*row).is_live(today_)) drop({&from, 1});
+    if (lives_on || hold_on(to, open) || !Listing::from_row(*row).is_live(today_)) drop({&from, 1});
     return;
   }
-  const auto hold = hold_on(from);
+  const auto hold = hold_on(from, open);
   if (!hold) return;
   if (lives_on && std::ranges::count(draft_.change.withdrawn, to) == 0) draft_.change.withdrawn.push_back(to);
   auto& records = draft_.withdrawals.records;

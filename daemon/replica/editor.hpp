@@ -54,7 +54,7 @@ class Editor {
   // These three move listings to other marks. See conversion.hpp.
   /// Lists under `to` what is live under `from`, with this epoch and these tags, unless a request has been
   /// there first.
-  void copy(Mark from, Mark to, std::uint8_t epoch, std::vector<Tag> tags);
+  void copy(Mark from, Mark to, Mark open, std::uint8_t epoch, std::vector<Tag> tags);
   /// Drops `from` if its listing lives on under `to`. If it was withdrawn, so is `to`, and the hold passes
   /// to `open`, which outlasts every list key.
   void retire(Mark from, Mark to, Mark open);
@@ -99,6 +99,8 @@ class Editor {
   void join_hold(const ImportSource& source, const Case& subject);
   [[nodiscard]] Shares shares_of(Mark mark) const;
   [[nodiscard]] std::optional<Withdrawal> hold_on(Mark mark) const;
+  /// The same for any mark of the identifier with that open one, unless it has been listed again since.
+  [[nodiscard]] std::optional<Withdrawal> hold_on(Mark mark, Mark open) const;
   [[nodiscard]] bool is_held_back(const Case& subject);
 
   std::unique_ptr<Snapshot> store_;
@@ -109,6 +111,7 @@ class Editor {
   bool has_listings_;
   bool has_withdrawals_;
   bool has_shares_;
+  std::optional<std::uint8_t> guard_epoch_;
   Fork fork_;
   bool has_moves_ = false;
   Draft draft_;

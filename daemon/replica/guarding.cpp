@@ -70,6 +70,7 @@ Guarding merge_guardings(const Guarding& ours, const Guarding& theirs) {
   Guarding merged = ours.version >= theirs.version ? ours : theirs;
   merged.include(ours.version >= theirs.version ? theirs : ours);
   merged.mode = std::max(ours.mode, theirs.mode);
+  merged.moving |= !ours.marks_like(theirs) && !merged.keys.empty();
   ++merged.version;
   return merged;
 }

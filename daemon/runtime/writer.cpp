@@ -114,7 +114,7 @@ class Writer::Loop final : public WireEvents, public Machine {
                             system_random(),
                             [](const std::string& line) { spdlog::info("{}", line); },
                             lmdb_store_continuity(store_folder_),
-                            &workers_};
+                            workers_};
     return settings_.follow ? make_follower(world, identity_, settings_)
                             : make_member(world, identity_, settings_);
   }

@@ -3,15 +3,12 @@
 #include <fmt/format.h>
 
 #include "daemon/identifiers/canonical.hpp"
+#include "daemon/services/guarding.hpp"
 
 namespace soden::sim {
 namespace {
 
-/// Imports list people from here on, clear of the workload's.
-constexpr PersonId first_imported = 10'000'000;
 constexpr std::size_t max_violations = 10;
-/// The work of looking in on every commit is spent only on consortia up to this size.
-constexpr std::size_t closely_watched = 12;
 
 Hash latest_version(const Replica& replica) { return replica.roster().hash(replica.roster().size() - 1); }
 
@@ -33,13 +30,13 @@ Cluster::Cluster(Scenario scenario, Observer observer)
       random_{dice_.next()},
       network_{scheduler_, scenario_, dice_.next()},
       judge_{scheduler_, [this](const std::string& what) { accuse(what); }},
-      meter_{scheduler_},
-      next_imported_{first_imported} {
+      meter_{scheduler_} {
   found();
   while (now() < 0s) {
     advance(std::min<Duration>(500ms, -now()));
     report_progress();
   }
+  prepare();
   for (Node& node : nodes_) {
     node.host->bytes_sent = node.host->bytes_received = 0;
     node.backup = node.host->disk().clone();
@@ -53,7 +50,8 @@ Host::Setup Cluster::setup_for(std::size_t site) {
   Settings settings{
       .name = fmt::format("lender{}", site + 1), .cards = ways_in_, .freshness = scenario_.freshness};
   if (site < reachable || (site >= scenario_.nodes && scenario_.topology != Topology::star)) {
-    settings.advertise = settings.name + ":7000";
+    settings.listen = settings.advertise = settings.name + ":7000";
+    settings.guarded = site < scenario_.guarded;
   }
   const unsigned shard_bits = scenario_.nodes <= closely_watched ? 2 : 0;
   return {site,
@@ -69,6 +67,7 @@ Host& Cluster::add_host(Host::Setup setup, std::unique_ptr<MemoryStore> disk) {
   if (observer_.trace) host.on_log = [this, &host](const std::string& line) { trace(host.name(), line); };
   host.on_start = [this, &host] { on_start(host); };
   host.on_received = [this, &host](const Frame& frame) { meter_.on_received(host, frame); };
+  host.on_sent = [this, &host](LinkId link, const Frame& frame) { wiretap_.on_sent(host, link, frame); };
   if (scenario_.nodes <= closely_watched) {
     host.on_commit = [this, &host] { judge_.examine_mid_commit(host, sample(8)); };
   }
@@ -115,7 +114,15 @@ void Cluster::found() {
     nodes_.push_back({&host});
     charter.founders.push_back({host.name(), host.key(), host.setup.settings.advertise});
   }
-  const Roster roster = found_consortium(std::move(charter), random_);
+  Roster roster = found_consortium(std::move(charter), random_);
+  if (scenario_.guarded > 0) {
+    std::vector<Identity> founders;
+    for (const Host& host : hosts_) {
+      founders.push_back(host.setup.identity);
+      if (host.setup.settings.guarded) judge_.model(host.name()).was_never_open = true;
+    }
+    allow_guarding(roster, founders, random_);
+  }
   MemoryStore founding_disk;
   found_store(founding_disk, roster, dawn);
   for (std::size_t site = 0; site < std::min<std::size_t>(size(), 8); ++site) {
@@ -129,6 +136,27 @@ void Cluster::found() {
     if (!host.setup.settings.advertise.empty()) network_.listen(host.setup.settings.advertise, host);
     scheduler_.after(dice_.up_to(std::min<Duration>(500ms, scenario_.warm_up)), [&host] { host.start(); });
   }
+}
+
+void Cluster::prepare() {
+  if (!scenario_.quota && scenario_.workload.listings == 0) return;
+  const auto settle = [&] {
+    const Duration limit = scenario_.warm_up + scenario_.patience;
+    do {
+      scenario_.warm_up += 100ms;
+      advance(100ms);
+    } while (disagreement() && scenario_.warm_up < limit);
+  };
+  settle();
+  for (Host& host : hosts_) {
+    if (const auto daily = scenario_.quota) {
+      host.serve([&](soden::Node& node) { service::set_quota(node, "*", *daily, "operator"); });
+      wiretap_.set_quota(host, *daily);
+    }
+    if (scenario_.workload.listings > 0) import(host.site(), scenario_.workload.listings);
+  }
+  settle();
+  result_.writes_acknowledged = 0;
 }
 
 void Cluster::gossip_on_a_timer(Host& host) {
@@ -186,29 +214,6 @@ void Cluster::accuse(const std::string& what) {
   if (result_.violations.size() < max_violations) result_.violations.push_back({now(), what});
 }
 
-std::vector<PersonId> Cluster::sample(std::size_t count) {
-  std::vector<PersonId> people(count);
-  for (PersonId& person : people) {
-    const bool imported = next_imported_ > first_imported && dice_.chance(0.25);
-    person = static_cast<PersonId>(imported ? first_imported + dice_.below(next_imported_ - first_imported)
-                                            : dice_.below(scenario_.workload.people));
-  }
-  return people;
-}
-
-Answers Cluster::ask(std::size_t node, std::span<const PersonId> people) {
-  Answers answers = judge_.examine((*this)[node], people);
-  const auto second = static_cast<std::size_t>(now() / 1s);
-  if (second >= result_.verdicts.size()) result_.verdicts.resize(second + 1);
-  Result::Verdicts& counts = result_.verdicts[second];
-  for (std::size_t index = 0; index < people.size(); ++index) {
-    const Verdict given = answers.verdict(index);
-    ++(given == Verdict::clear ? counts.clear : given == Verdict::listed ? counts.listed : counts.unknown);
-    if (given == Verdict::clear && judge_.is_wanted(people[index])) ++counts.late_clear;
-  }
-  return answers;
-}
-
 std::optional<std::string> Cluster::disagreement() {
   if (!agenda_.empty()) return "a change of roster has not taken effect everywhere";
   if (!penitents_.empty()) return "an equivocator has not checkpointed";
@@ -234,6 +239,8 @@ std::optional<std::string> Cluster::disagreement() {
                            first.feed(id).head.seq);
       }
     }
+    const Guarding& own = replica.lender_state(replica.self()).guarding;
+    if (own.moving || own.has_lost_key()) return host->name() + " has not moved its list to one key";
     if (const auto refusal = host->core().sync_state()->write_refusal)
       return host->name() + ": " + refusal->what();
   }
@@ -244,8 +251,15 @@ bool Cluster::converge() {
   heal();
   const Duration healed_at = now();
   const Duration step = size() <= closely_watched ? 100ms : 500ms;
+  for (Node& node : nodes_) node.unasked = "has not been answered by the listers";
+  std::vector<PersonId> people;
+  const auto obstacle = [&] {
+    if (auto reason = disagreement()) return reason;
+    if (people.empty()) people = closing_sample();
+    return unasked_list(people);
+  };
   std::optional<std::string> reason;
-  while ((reason = disagreement()) && now() - healed_at < scenario_.patience && violations().empty()) {
+  while ((reason = obstacle()) && now() - healed_at < scenario_.patience && violations().empty()) {
     advance(step);
     if ((now() - healed_at) % 500ms == 0s && size() <= closely_watched) compare_nodes();
     if (judge_.has_split) {
@@ -254,6 +268,7 @@ bool Cluster::converge() {
     }
     if (now() - healed_at == 45s) let_forks_meet();
     if ((now() - healed_at) % 30s == 0s) overrule_lost_repairs();
+    if ((now() - healed_at) % 5s == 0s && operators_act) drop_lost_listings();
   }
   if (reason) {
     if (violations().empty()) accuse(fmt::format("{} s after healing, {}", scenario_.patience / 1s, *reason));
@@ -262,10 +277,6 @@ bool Cluster::converge() {
   result_.converged_after = now() - healed_at;
   judge_.converged = true;
   compare_nodes();
-  std::vector<PersonId> people = sample(16);
-  for (PersonId person = 0; size() <= closely_watched && person < scenario_.workload.people; ++person) {
-    people.push_back(person);
-  }
   for (const Host* host : member_hosts()) {
     judge_.examine(*host, people);
     judge_.search_disk(*host);

@@ -7,8 +7,14 @@
 
 #include "simulations/engine/judge.hpp"
 #include "simulations/engine/meter.hpp"
+#include "simulations/engine/wiretap.hpp"
 
 namespace soden::sim {
+
+/// Imports list people from here on, clear of the workload's.
+inline constexpr PersonId first_imported = 10'000'000;
+/// The work of looking in on every commit is spent only on consortia up to this size.
+inline constexpr std::size_t closely_watched = 12;
 
 /// A consortium on a virtual network, with a judge looking on. `run` drives one from a scenario's workload
 /// and timeline; a test drives one by hand. Nodes are indexed from 0.
@@ -39,7 +45,10 @@ class Cluster {
     return nodes_.at(node).nightly_file;
   }
 
-  /// Asks a node that is up, and has the judge hear the answer.
+  /// Asks a node that is up, and has the judge hear the answer. `then` is given that at once, or when the
+  /// listers have answered, or never if the node stops first.
+  void check(std::size_t node, std::vector<PersonId> people, std::function<void(const Answers&)> then = {});
+  /// The same, advancing time until it is answered. The node must stay up.
   Answers ask(std::size_t node, std::span<const PersonId> people);
   Verdict verdict(std::size_t node, PersonId person) { return ask(node, {&person, 1}).verdict(0); }
   /// People worth asking about: mostly those in the workload, and some from imports.
@@ -78,6 +87,8 @@ class Cluster {
     /// See `Request::disk`.
     std::uint64_t disk = 0;
     std::map<PersonId, Row> nightly_file;
+    /// While converging: why it has yet to ask every guarded list, if it has.
+    std::optional<std::string> unasked;
     std::optional<Result::Node> bytes_at_end;
   };
   /// A change of roster that operators vote for until it has passed.
@@ -89,6 +100,8 @@ class Cluster {
 
   // cluster.cpp
   void found();
+  /// Sets the quotas and imports the first listings, and stretches the warm-up until all members have them.
+  void prepare();
   Host& add_host(Host::Setup setup, std::unique_ptr<MemoryStore> disk);
   [[nodiscard]] Host::Setup setup_for(std::size_t site);
   [[nodiscard]] std::vector<Host*> all_hosts() const;
@@ -100,6 +113,15 @@ class Cluster {
   void gossip_on_a_timer(Host& host);
   void accuse(const std::string& what);
   void trace(const std::string& who, const std::string& line) const;
+
+  // checks.cpp
+  /// `check`, but for the counts.
+  void ask_listers(Host& host, std::vector<PersonId> people, std::function<void(const Answers&)> then);
+  void count_verdicts(const Answers& answers, std::span<const PersonId> people);
+  /// Whom every member is asked about in the end.
+  [[nodiscard]] std::vector<PersonId> closing_sample();
+  /// Has each member ask the guarded lists about them, and says if one has yet to succeed.
+  [[nodiscard]] std::optional<std::string> unasked_list(const std::vector<PersonId>& people);
 
   // requests.cpp
   bool submit(std::size_t node, Request request);
@@ -117,6 +139,7 @@ class Cluster {
   void forget_requests(const Host& host);
   void dismiss(Node& node);
   void admit_newcomer(bool starts);
+  void change_guard(Host& host, Fault::Kind kind);
   void replace_key(std::size_t site);
 
   // operators.cpp
@@ -127,6 +150,8 @@ class Cluster {
   void let_forks_meet();
   /// Runs `restore --alone` where that is the truth.
   void declare_solitude();
+  /// Takes off a list what is still under a lost list key.
+  void drop_lost_listings();
   void checkpoint(Host& host);
   /// Does what `status` advises a lender whose disk was lost in the middle of a repair, so that no peer has
   /// its branch whole. Its list is not judged afterwards.
@@ -141,6 +166,7 @@ class Cluster {
   Network network_;
   Judge judge_;
   Meter meter_;
+  Wiretap wiretap_{[this](const std::string& what) { accuse(what); }};
   std::deque<Host> hosts_;
   std::deque<Node> nodes_;
   std::vector<Card> ways_in_;
@@ -154,7 +180,8 @@ class Cluster {
   std::map<const Host*, std::uint64_t> notes_read_;
   Duration troubled_at_{};
   Duration calendar_offset_{};
-  PersonId next_imported_;
+  PersonId next_imported_ = first_imported;
+  PersonId next_swept_ = 0;
   Result result_;
 };
 

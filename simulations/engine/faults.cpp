@@ -1,7 +1,10 @@
 // The part of Cluster that breaks things.
 
+#include <numeric>
+
 #include <fmt/format.h>
 
+#include "daemon/services/guarding.hpp"
 #include "simulations/engine/cluster.hpp"
 #include "simulations/engine/liar.hpp"
 
@@ -13,6 +16,12 @@ std::unique_ptr<MemoryStore> disk_for_new_key() {
   auto disk = std::make_unique<MemoryStore>();
   start_store(*disk);
   return disk;
+}
+
+/// As a share, counted from the start of the minute.
+double rest_of_day(WallTime time) {
+  return 1 -
+         std::chrono::duration<double>{std::chrono::floor<std::chrono::minutes>(time) - day_of(time)} / 24h;
 }
 
 }  // namespace
@@ -123,6 +132,16 @@ void Cluster::inflict_on(std::size_t site, const Fault& fault) {
     case Fault::Kind::import:
       import(site, fault.count);
       return;
+    case Fault::Kind::guard_on:
+    case Fault::Kind::guard_off:
+    case Fault::Kind::rotate_list_key:
+      return change_guard(host, fault.kind);
+    case Fault::Kind::sweep: {
+      std::vector<PersonId> people(fault.count);
+      std::iota(people.begin(), people.end(), std::exchange(next_swept_, next_swept_ + fault.count));
+      if (host.is_up()) check(site, std::move(people));
+      return;
+    }
     case Fault::Kind::remove:
       dismiss(node);
       return agenda_.push_back({{Motion::Kind::remove, host.name()}});
@@ -147,7 +166,7 @@ void Cluster::crash(Host& host, Duration downtime) {
 }
 
 void Cluster::lie(Host& host, const Fault& fault) {
-  judge_.members_are_honest = false;
+  judge_.members_are_honest &= fault.kind == Fault::Kind::miskey;
   const bool equivocates = fault.kind == Fault::Kind::equivocate;
   if (equivocates) judge_.model(host.name()).honest_from = max_seq;
   nodes_[host.site()].has_equivocated |= equivocates;
@@ -170,6 +189,7 @@ void Cluster::make_clone(std::size_t site, Duration lifetime) {
   forget_requests(*node.host);
   node.clone = &add_host(std::move(setup), node.host->disk().clone());
   node.clone->continuity = dice_.next();
+  wiretap_.refill(*node.host, 1);
   node.clone->stopped_at = node.clone->wall();
   node.clone->start();
   undo_after(lifetime, [this, &node] {
@@ -200,6 +220,8 @@ void Cluster::swap_disk(Host& host, std::unique_ptr<MemoryStore> disk, bool must
   }
   host.stop(dice_.chance(0.5));
   host.replace_disk(std::move(disk));
+  // Only a machine that is rolled back can fail to notice.
+  wiretap_.refill(host, must_catch_up ? rest_of_day(host.wall()) : 1);
   host.continuity = node.disk = dice_.next();
   forget_requests(host);
   LenderModel& model = judge_.model(host.name());
@@ -241,12 +263,31 @@ void Cluster::admit_newcomer(bool starts) {
   host.start();
 }
 
+void Cluster::change_guard(Host& host, Fault::Kind kind) {
+  if (kind == Fault::Kind::guard_off) judge_.model(host.name()).was_never_open = false;
+  try {
+    host.serve([&](soden::Node& node) {
+      if (kind == Fault::Kind::guard_off) {
+        service::guard_off(node, false, "operator");
+      } else if (kind == Fault::Kind::rotate_list_key) {
+        service::rotate_list_key(node, false, "operator");
+      } else if (service::guard_on(node, "operator")) {
+        agenda_.push_back({{.kind = Motion::Kind::rotate_mark_key, .allows_guarding = true}});
+      }
+      reach(std::string{Fault{.kind = kind}.name()});
+    });
+  } catch (const Error& refusal) {
+    trace(host.name(), refusal.what());
+  }
+}
+
 void Cluster::replace_key(std::size_t site) {
   Host& host = *nodes_[site].host;
   host.stop();
   give_up_on_new_key(host);
   host.setup.identity = Identity{random_};
   nodes_[site].backup.reset();
+  wiretap_.reset_quota(host);
   swap_disk(host, disk_for_new_key());
   agenda_.push_back({{Motion::Kind::replace_key, {}, card_of(host)}});
 }

@@ -35,7 +35,8 @@ void Host::start() {
                           *this,
                           random_,
                           [this](const std::string& line) { on_log(line); },
-                          std::to_string(continuity)};
+                          std::to_string(continuity),
+                          processor_};
   settings_ = setup.settings;
   role_ = make_member(world, setup.identity, settings_, setup.tuning);
   Machine& machine = *this;
@@ -47,6 +48,8 @@ void Host::start() {
 
 void Host::stop(bool tell_peers) {
   if (role_) stopped_at = wall();
+  waiters_.clear();
+  processor_.clear();
   node_.reset();
   role_.reset();
   doom_.reset();
@@ -73,12 +76,21 @@ bool Host::run(const std::function<void(Core&)>& work) {
   return step([&] { work(role_->core()); });
 }
 
+void Host::await(Wait wait, std::function<void()> then) {
+  const auto resume = [this, id = waits_made_, then = std::move(then)] {
+    if (waiters_.erase(id) > 0) then();
+  };
+  scheduler_.after(wait.timeout, resume);
+  waiters_[waits_made_++] = node_->await(std::move(wait), [this, resume] { scheduler_.after({}, resume); });
+}
+
 bool Host::step(const std::function<void()>& work) {
   if (!role_) return false;
   try {
     is_settled_ = false;
     work();
     is_settled_ = false;
+    if (has_waiters()) (void)node();
   } catch (const Crash&) {
     stop(random_.below(2) == 0);
     on_log("crashed in a commit");
@@ -111,7 +123,9 @@ void Host::receive(LinkId link, const Frame& frame) {
 
 void Host::send(LinkId link, Frame frame) {
   if (tamper) frame = tamper(link, frame);
-  if (frame) network_.send(link, std::move(frame));
+  if (!frame) return;
+  on_sent(link, frame);
+  network_.send(link, std::move(frame));
 }
 
 }  // namespace soden::sim

@@ -7,6 +7,7 @@
 #include "daemon/services/node.hpp"
 #include "daemon/store/memory_store.hpp"
 #include "simulations/engine/network.hpp"
+#include "simulations/engine/processor.hpp"
 
 namespace soden::sim {
 
@@ -43,6 +44,9 @@ class Host final : public Endpoint, public TimeSource, private Wire, private Mac
   void tick() {
     step([this] { role_->tick(); });
   }
+  /// Calls `then` when the wait is over, as a protocol would, unless the node stops first.
+  void await(Wait wait, std::function<void()> then);
+  [[nodiscard]] bool has_waiters() const { return !waiters_.empty(); }
   /// Sends on one of the node's links, past `tamper`.
   void inject(LinkId link, Frame frame) { network_.send(link, std::move(frame)); }
 
@@ -74,6 +78,8 @@ class Host final : public Endpoint, public TimeSource, private Wire, private Mac
   std::function<void(const std::string&)> on_log = [](const std::string&) {};
   /// Called after the node has handled the frame, if it is still up.
   std::function<void(const Frame&)> on_received = [](const Frame&) {};
+  /// Called with what `tamper` lets out.
+  std::function<void(LinkId, const Frame&)> on_sent = [](LinkId, const Frame&) {};
   /// Called when a commit has reached the disk and the node does not know it yet.
   std::function<void()> on_commit = [] {};
   std::function<void()> on_start = [] {};
@@ -103,12 +109,15 @@ class Host final : public Endpoint, public TimeSource, private Wire, private Mac
   Scheduler& scheduler_;
   Network& network_;
   SeededRandom random_;
+  Processor processor_{scheduler_, [this](const Workers::Work& work) { step(work); }};
   std::unique_ptr<MemoryStore> disk_;
   Settings settings_;
   std::unique_ptr<Role> role_;
   std::unique_ptr<soden::Node> node_;
   /// The sync state is brought up to date only when it is asked for, since that costs more than most events.
   mutable bool is_settled_ = false;
+  std::map<std::uint64_t, std::shared_ptr<Waiters::Waiter>> waiters_;
+  std::uint64_t waits_made_ = 0;
   std::optional<Doom> doom_;
   Duration armed_for_ = never;
 };

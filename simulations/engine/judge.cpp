@@ -11,13 +11,6 @@ Roster roster_on(const Host& host) {
 
 constexpr std::string_view phone_prefix = "+849";
 
-std::vector<Person> people_of(std::span<const PersonId> ids) {
-  std::vector<Person> people;
-  people.reserve(ids.size());
-  for (const PersonId id : ids) people.push_back(person_of(id));
-  return people;
-}
-
 /// Each lender's feed as a disk has it, whether or not its node is up.
 std::map<std::string, Feed> feeds_on(const Host& host) {
   const Roster roster = roster_on(host);
@@ -46,24 +39,57 @@ constexpr std::size_t demanding_members = 12;
 
 Person person_of(PersonId id) { return {{Kind::phone, fmt::format("{}{:08}", phone_prefix, id)}}; }
 
+std::vector<Person> people_of(std::span<const PersonId> ids) {
+  std::vector<Person> people;
+  people.reserve(ids.size());
+  for (const PersonId id : ids) people.push_back(person_of(id));
+  return people;
+}
+
+std::vector<Mark> open_marks_of(const Host& host, const Person& person) {
+  const MarkInput input{static_cast<std::uint8_t>(person[0].kind), person[0].value};
+  const auto view = host.core().replica().finder().view();
+  std::vector<Mark> marks;
+  for (const auto& marker : view->markers) {
+    if (marker) marker->mark({&input, 1}, {&marks.emplace_back(), 1});
+  }
+  return marks;
+}
+
+bool holds_phone_number(ByteView bytes) {
+  const std::string_view text = text_of(bytes);
+  for (auto at = text.find(phone_prefix); at != text.npos; at = text.find(phone_prefix, at + 1)) {
+    const std::string_view digits = text.substr(at + phone_prefix.size(), 8);
+    if (digits.size() == 8 && digits.find_first_not_of("0123456789") == digits.npos) return true;
+  }
+  return false;
+}
+
 bool Judge::is_wanted(PersonId person) const {
   return std::ranges::any_of(models_, [&](const auto& entry) {
     return !entry.second.dismissed && entry.second.last_listed(person);
   });
 }
 
-Answers Judge::examine(const Host& host, std::span<const PersonId> people) {
+Answers Judge::examine(const Host& host, std::span<const PersonId> people, std::shared_ptr<Inquiry> inquiry) {
   const Core& core = host.core();
-  Answers answers = service::check(host.node(), people_of(people),
-                                   {.freshness = core.settings().freshness, .wants_rulings = false}, "judge");
+  Answers answers = service::check(
+      host.node(), people_of(people),
+      {.freshness = core.settings().freshness, .wants_rulings = false, .inquiry = std::move(inquiry)},
+      "judge");
   for (const auto& [id, lender] : core.replica().roster().members()) {
     if (!models_.contains(lender.name) || has_muted(host, lender)) continue;
     examine_progress(host, lender, answers);
     examine_lender(host, lender, people, answers);
+    examine_marking(host, lender, people);
   }
   examine_catch_up(host, answers);
   if (models_.size() <= demanding_members) examine_demanded_clocks(host, *answers.sync_state);
   for (std::size_t index = 0; index < people.size(); ++index) {
+    if (answers.verdict(index) == Verdict::clear && !answers.unasked_about(index).empty()) {
+      accuse_(fmt::format("{} says `clear` of person {}, and has not asked {}", host.name(), people[index],
+                          answers.unasked_about(index).front().lender));
+    }
     for (const Match& match : answers.matches[index]) {
       if (core.replica().roster().find_named(match.lender) != nullptr && models_.contains(match.lender))
         continue;
@@ -102,13 +128,30 @@ void Judge::examine_lender(const Host& host, const Member& lender, std::span<con
       // A node that lacks a mark key, or is between two epochs, may miss a listing as long as it says so.
       const bool excused =
           answers.doubt && (replica.lender_state(lender.id).changing_epoch || !answers.sync_state->self);
-      if (!expected.may_be_absent && !excused) accuse("misses the listing of");
+      const bool is_unasked =
+          std::ranges::count(answers.unasked_about(index), lender.name, &Unasked::lender) > 0;
+      if (!expected.may_be_absent && !excused && !is_unasked) accuse("misses the listing of");
     } else if (expected.categories == 0) {
       accuse("shows a listing that is withdrawn, expired or invented, of");
     } else {
       const auto& categories = replica.roster().categories();
       const auto category = std::ranges::find(categories, match->category) - categories.begin();
       if ((expected.categories >> category & 1) == 0) accuse("shows the wrong category for");
+    }
+  }
+}
+
+void Judge::examine_marking(const Host& host, const Member& lender, std::span<const PersonId> people) {
+  const LenderModel& list = models_.at(lender.name);
+  const Guarding& stated = host.core().replica().lender_state(lender.id).guarding;
+  const bool is_guarded = list.was_never_open || (converged && stated.guards() && !stated.moving);
+  if (!is_guarded || list.honest_from != 0) return;
+  const auto disk = host.disk().read();
+  for (const PersonId person : people) {
+    const auto is_listed = [&](Mark open) { return disk->get(table::listings(lender.id), open).has_value(); };
+    if (std::ranges::any_of(open_marks_of(host, person_of(person)), is_listed)) {
+      accuse_(fmt::format("{} can read, without asking, the guarded listing of person {} by {}", host.name(),
+                          person, lender.name));
     }
   }
 }
@@ -181,6 +224,12 @@ void Judge::read_notices(const Host& host) {
     list.told_of_guess |= notice.find("no record of which side") != notice.npos;
     list.told_of_newer_mark_key |= notice.find("newer mark key") != notice.npos;
     list.told_of_void_updates |= notice.find("are void") != notice.npos;
+    if (notice.find("held the key of its guarded list") != notice.npos &&
+        !std::exchange(dossiers_[&host].told_of_lost_list_key, true))
+      list.allow_loss();
+    if (notice.find("guard it differently") != notice.npos &&
+        std::exchange(dossiers_[&host].told_of_other_marking, host.core().merges()) != host.core().merges())
+      list.allow_return();
   }
 }
 
@@ -188,23 +237,22 @@ void Judge::examine_mid_commit(const Host& host, std::span<const PersonId> peopl
   const Replica& replica = host.core().replica();
   const Day today = day_of(host.wall());
   const Found found = replica.finder().find(people_of(people), today);
-  const auto view = replica.finder().view();
   const auto disk = host.disk().read();
   for (std::size_t index = 0; index < people.size(); ++index) {
     const Person person = person_of(people[index]);
-    const MarkInput input{static_cast<std::uint8_t>(person[0].kind), person[0].value};
-    for (const auto& marker : view->markers) {
-      Mark mark = 0;
-      if (marker) marker->mark({&input, 1}, {&mark, 1});
-      for (const auto& [id, lender] : replica.roster().members()) {
-        const auto row = disk->get(table::listings(id), mark);
-        const Matches& matches = found.matches[index];
-        if (row && !has_muted(host, lender) && Listing::from_row(*row).is_live(today) &&
-            std::ranges::find(matches, lender.name, &Match::lender) == matches.end()) {
-          accuse_(
-              fmt::format("{} holds the listing of person {} by {}, and during the commit does not find it",
-                          host.name(), people[index], lender.name));
-        }
+    const std::vector<Mark> open = open_marks_of(host, person);
+    const Matches& matches = found.matches[index];
+    for (const auto& entry : replica.roster().members()) {
+      const Member& lender = entry.second;
+      const auto is_held = [&](Mark mark) {
+        const auto row = disk->get(table::listings(lender.id), mark);
+        return row && Listing::from_row(*row).is_live(today);
+      };
+      if (has_muted(host, lender) || std::ranges::count(matches, lender.name, &Match::lender) > 0) continue;
+      if (std::ranges::any_of(open, is_held) ||
+          std::ranges::any_of(replica.finder().guarded_marks(lender.id, person[0]), is_held)) {
+        accuse_(fmt::format("{} holds the listing of person {} by {}, and during the commit does not find it",
+                            host.name(), people[index], lender.name));
       }
     }
   }
@@ -254,13 +302,7 @@ void Judge::search_disk(const Host& host) {
   });
   for (const Table table : disk->tables()) {
     disk->scan(table, 0, last_key, [&](std::uint64_t, ByteView value) {
-      const std::string_view text = text_of(value);
-      for (auto at = text.find(phone_prefix); at != text.npos; at = text.find(phone_prefix, at + 1)) {
-        const std::string_view digits = text.substr(at + phone_prefix.size(), 8);
-        if (digits.size() == 8 && digits.find_first_not_of("0123456789") == digits.npos) {
-          accuse_(fmt::format("the disk of {} holds a phone number", host.name()));
-        }
-      }
+      if (holds_phone_number(value)) accuse_(fmt::format("the disk of {} holds a phone number", host.name()));
       return true;
     });
   }

@@ -12,6 +12,10 @@
 namespace soden::sim {
 
 [[nodiscard]] Person person_of(PersonId id);
+[[nodiscard]] std::vector<Person> people_of(std::span<const PersonId> ids);
+/// Those that the host can compute, for a person of `person_of`.
+[[nodiscard]] std::vector<Mark> open_marks_of(const Host& host, const Person& person);
+[[nodiscard]] bool holds_phone_number(ByteView bytes);
 
 /// Holds what nodes do against soden's promises, with a plain model of each lender's list.
 class Judge {
@@ -28,8 +32,9 @@ class Judge {
 
   /// Asks a node about people, and checks each lender's part in each answer against what the node's clock
   /// includes. Also checks that no clock has fallen, that a lender called fresh is, that a demanded clock
-  /// passes only with its change, and that a node which must catch up does not say `clear` too soon.
-  Answers examine(const Host& host, std::span<const PersonId> people);
+  /// passes only with its change, and that a node which must catch up does not say `clear` too soon. It waits
+  /// for no lister: a guarded list that neither `inquiry` nor the cache covers must be named as unasked.
+  Answers examine(const Host& host, std::span<const PersonId> people, std::shared_ptr<Inquiry> inquiry = {});
   /// For the moment between a commit and the node's knowing of it: what the tables hold must be found.
   void examine_mid_commit(const Host& host, std::span<const PersonId> people);
   /// Checks that all rosters are of one chain, and that equal heads under one roster mean equal lists.
@@ -68,10 +73,14 @@ class Judge {
     std::map<std::string, Head> last_seen;
     std::map<std::string, Feed> last_whole;
     std::map<std::string, std::vector<const Request*>> must_hold;
+    bool told_of_lost_list_key = false;
+    /// How many merges its process had made when it last told of another marking.
+    std::optional<std::uint64_t> told_of_other_marking;
   };
 
   void examine_lender(const Host& host, const Member& lender, std::span<const PersonId> people,
                       const Answers& answers);
+  void examine_marking(const Host& host, const Member& lender, std::span<const PersonId> people);
   void examine_progress(const Host& host, const Member& lender, const Answers& answers);
 
   void examine_catch_up(const Host& host, const Answers& answers);

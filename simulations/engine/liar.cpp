@@ -1,10 +1,13 @@
 #include "simulations/engine/liar.hpp"
 
+#include "daemon/guard/asks.hpp"
+
 namespace soden::sim {
 
 Frame Liar::operator()(LinkId link, const Frame& frame) {
   Message message = decode_message(*frame);
   if (kind_ == Fault::Kind::withhold) return withhold(std::move(message));
+  if (kind_ == Fault::Kind::miskey) return miskey(std::move(message));
 
   auto* push = std::get_if<message::Push>(&message);
   auto* reply = std::get_if<message::Updates>(&message);
@@ -42,6 +45,18 @@ Frame Liar::withhold(Message message) {
       const auto note = Note::verify(encoded, host_.core().replica().roster());
       return !note || note->key.author != self;
     });
+  }
+  return Context::frame_of(message);
+}
+
+Frame Liar::miskey(Message message) {
+  auto* direct = std::get_if<message::Direct>(&message);
+  std::optional<Word> word = direct != nullptr ? decode_word(direct->content) : std::nullopt;
+  if (auto* answer = word ? std::get_if<Answer>(&*word) : nullptr) {
+    const voprf::ServerKey other{host_.setup.identity.seed(), bytes_of("another key")};
+    for (voprf::Evaluation& evaluation : answer->evaluations)
+      evaluation = other.blind_evaluate(evaluation.elements, voprf::random_scalar(random_)).value();
+    direct->content = encode_word(*answer);
   }
   return Context::frame_of(message);
 }

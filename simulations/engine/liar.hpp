@@ -9,7 +9,7 @@ namespace soden::sim {
 /// Makes a member dishonest by rewriting what its honest node sends. It has the member's keys.
 class Liar {
  public:
-  /// `kind` is `forge`, `replay`, `equivocate` or `withhold`.
+  /// `kind` is `forge`, `replay`, `equivocate`, `miskey` or `withhold`.
   Liar(Host& host, Fault::Kind kind, std::uint64_t seed)
       : host_{host}, kind_{kind}, dice_{seed}, random_{seed} {}
 
@@ -18,6 +18,7 @@ class Liar {
 
  private:
   Frame withhold(Message message);
+  Frame miskey(Message message);
   void replay(LinkId link, const Frame& frame);
   void forge(MemberId lender, Bytes& update);
   /// The same header, signed by this member, over the withdrawal of all that it knows of that lender's list.

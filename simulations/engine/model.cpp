@@ -33,6 +33,16 @@ void LenderModel::record(Request request) {
   requests_.push_back(std::move(request));
 }
 
+void LenderModel::allow_loss() {
+  losable_ = requests_.size();
+  states_before_.clear();
+}
+
+void LenderModel::allow_return() {
+  returnable_ = requests_.size();
+  states_before_.clear();
+}
+
 std::vector<std::size_t> LenderModel::about(PersonId person) const {
   std::vector<std::size_t> found;
   for (const std::size_t position : files_) {
@@ -77,6 +87,7 @@ LenderModel::States LenderModel::apply(std::size_t position, PersonId person, co
   const std::optional<Row> row = request.row_of(person);
   const State listed{row, request.intent == Intent::add, request.epoch, false, request.has_source};
   States next;
+  if (position < losable_) next.insert(State{});
   for (const State& state : states) {
     const bool may_be_live = state.listing && state.listing->expires >= request.today;
     const bool may_be_gone = !state.listing || state.listing->expires < request.latest_day;
@@ -238,8 +249,8 @@ LenderModel::States LenderModel::states_in(const View& view, PersonId person) co
       states.merge(states_after(position, view, person));
   }
 
-  if (told_of_guess &&
-      !std::ranges::all_of(states, [](const State& state) { return state.withdrawal.has_value(); })) {
+  const auto is_withdrawn = [](const State& state) { return state.withdrawal.has_value(); };
+  if (tips.front() < returnable_ || (told_of_guess && !std::ranges::all_of(states, is_withdrawn))) {
     for (const std::size_t position : history) {
       for (const State& state : states_after(position, view, person)) {
         if (state.listing) states.insert(state);

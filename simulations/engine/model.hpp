@@ -77,6 +77,10 @@ struct Expectation {
 class LenderModel {
  public:
   void record(Request request);
+  /// Whatever has been listed so far may be gone: its list key is lost, or its operators have dropped it.
+  void allow_loss();
+  /// Whatever has been listed so far may be back: two branches that mark the list differently have met.
+  void allow_return();
   [[nodiscard]] std::deque<Request>& requests() { return requests_; }
   [[nodiscard]] const std::deque<Request>& requests() const { return requests_; }
 
@@ -92,6 +96,8 @@ class LenderModel {
   /// Whether the newest request about the person lists it, wherever that has or has not arrived.
   [[nodiscard]] bool last_listed(PersonId person) const;
 
+  /// Its list has been guarded since it was founded.
+  bool was_never_open = false;
   /// The lender has had more than one history.
   bool forked = false;
   /// It has been cloned or rolled back unawares, so that a number may name two updates.
@@ -145,6 +151,9 @@ class LenderModel {
   std::deque<Request> requests_;
   std::multimap<PersonId, std::size_t> singles_;
   std::vector<std::size_t> files_;
+  /// How many requests came before `allow_loss`, and before `allow_return`.
+  std::size_t losable_ = 0;
+  std::size_t returnable_ = 0;
   /// What each request's node had of a person when the request came.
   mutable std::map<std::tuple<std::size_t, PersonId, bool>, States> states_before_;
 };

@@ -1,5 +1,6 @@
 // The part of Cluster that plays the operators, who vote and follow the runbook.
 
+#include "daemon/services/guarding.hpp"
 #include "daemon/services/operations.hpp"
 #include "daemon/services/votes.hpp"
 #include "simulations/engine/cluster.hpp"
@@ -14,6 +15,25 @@ void Cluster::checkpoint(Host& host) {
     });
   } catch (const Error& refusal) {
     trace(host.name(), refusal.what());
+  }
+}
+
+void Cluster::drop_lost_listings() {
+  for (Host* host : member_hosts()) {
+    if (!host->is_up()) continue;
+    const Replica& replica = host->core().replica();
+    const Guarding own = replica.lender_state(replica.self()).guarding;
+    if (!own.has_lost_key()) continue;
+    trace(host->name(), "guard rotate --drop-lacking");
+    reach("list_key_lost");
+    judge_.model(host->name()).allow_loss();
+    try {
+      host->serve([&](soden::Node& node) {
+        (own.guards() ? service::rotate_list_key : service::guard_off)(node, true, "operator");
+      });
+    } catch (const Error& refusal) {
+      trace(host->name(), refusal.what());
+    }
   }
 }
 
@@ -124,7 +144,9 @@ void Cluster::hold_votes() {
       const auto is_enacted = [&](const std::string& id) {
         return version_enacting(host->core().replica().roster(), id) != nullptr;
       };
-      return host->is_up() && std::ranges::any_of(business.ids, is_enacted);
+      if (!host->is_up()) return false;
+      return business.proposal.allows_guarding ? host->core().replica().roster().guard_epoch().has_value()
+                                               : std::ranges::any_of(business.ids, is_enacted);
     });
   };
   // Voting resumes if the only nodes that knew of the result lose their disks.

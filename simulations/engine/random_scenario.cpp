@@ -210,4 +210,37 @@ Scenario random_scenario(std::uint64_t seed) {
   return scenario;
 }
 
+Scenario random_guarded_scenario(std::uint64_t seed) {
+  using enum Fault::Kind;
+  Scenario scenario = random_scenario(seed);
+  Dice dice{~seed * 0x9e3779b97f4a7c15};
+  // Every evaluation is real, and their number grows with the square of the listers'.
+  const std::size_t listers = std::min<std::size_t>(scenario.nodes, 1 + dice.below(3));
+  scenario.guarded = dice.chance(0.7) ? listers : 0;
+  if (dice.chance(0.3)) scenario.quota = 10 + dice.below(60);
+  scenario.workload.listings = dice.pick(std::array<std::size_t, 2>{0, 5});
+  if (scenario.guarded == 0) {
+    for (std::size_t node = 0; node < listers; ++node)
+      scenario.faults.push_back({dice.up_to(4000ms), guard_on, {node}});
+  }
+  const std::vector<Fault> others = scenario.faults;
+  for (std::size_t left = 1 + dice.below(4); left > 0; --left) {
+    Fault fault{
+        .at = dice.up_to(scenario.duration),
+        .kind = dice.pick(std::array{guard_on, guard_off, rotate_list_key, rotate_list_key, miskey, sweep}),
+        .nodes = {dice.below(listers)},
+        .lasts = 100ms + dice.up_to(4000ms),
+        .count = 40};
+    if (fault.kind == sweep) fault.nodes = {dice.below(scenario.nodes)};
+    // A conversion is over in moments, so chance alone would seldom have a fault fall within one.
+    if (!others.empty() && dice.chance(0.5)) {
+      const Duration at = dice.pick(others).at;
+      fault.at = at - std::min(at, dice.up_to(150ms));
+    }
+    scenario.faults.push_back(fault);
+  }
+  std::ranges::stable_sort(scenario.faults, {}, &Fault::at);
+  return scenario;
+}
+
 }  // namespace soden::sim

@@ -9,8 +9,8 @@
 namespace soden::sim {
 namespace {
 
-Batch batch_of(const Request& request, const Markers& markers) {
-  Batch batch{markers};
+Batch batch_of(const Request& request, const soden::Node& node) {
+  Batch batch{node.markers(), node.sync_state()->may_guard};
   const auto add = [&](PersonId person, const Row& row) {
     batch.add(person_of(person), {row.category, {}, row.expires}, person);
   };
@@ -68,7 +68,7 @@ bool Cluster::submit(std::size_t node, Request request) {
   }
   const Context& context = host.core().gossip().context();
   const MemberId self = context.self;
-  const Batch batch = batch_of(request, host.core().replica().finder().view()->markers);
+  const Batch batch = batch_of(request, host.node());
   request.at = scheduler_.now();
   request.today = day_of(host.wall());
   request.latest_day = std::max(judge_.latest_day, request.today);

@@ -48,7 +48,7 @@ Result run(const Scenario& scenario, const Observer& observer) {
            [&] { write_once(cluster, dice, scenario.workload, listed); });
   sprinkle(cluster, dice, scenario.duration, scenario.workload.checks_per_second, [&] {
     const std::size_t node = dice.below(cluster.size());
-    if (cluster[node].is_up()) cluster.ask(node, cluster.sample(8));
+    if (cluster[node].is_up()) cluster.check(node, cluster.sample(scenario.workload.people_per_check));
   });
 
   do {

@@ -65,6 +65,8 @@ struct Result {
   std::vector<Node> nodes;
   std::vector<Spread> spreads;
   std::vector<Verdicts> verdicts;
+  /// How long each check took that had to ask listers, in milliseconds.
+  std::vector<double> check_times;
   std::uint64_t writes_acknowledged = 0;
   std::uint64_t writes_refused = 0;
   std::uint64_t events = 0;
@@ -83,5 +85,7 @@ struct Observer {
 
 /// A small consortium, with a schedule of faults drawn from the seed.
 [[nodiscard]] Scenario random_scenario(std::uint64_t seed);
+/// The same one, in which some lists are guarded, or become so, and have faults of their own.
+[[nodiscard]] Scenario random_guarded_scenario(std::uint64_t seed);
 
 }  // namespace soden::sim

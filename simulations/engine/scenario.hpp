@@ -44,6 +44,7 @@ struct Fault {
     replay,      ///< They send old messages again.
     equivocate,  ///< They give different neighbours different updates under one number, and in the end
                  ///< checkpoint.
+    miskey,      ///< They answer asks about their guarded lists under another key.
     withhold,    ///< They announce others' updates and notes, and do not deliver them.
     // These happen once.
     reset,       ///< Their links are reset.
@@ -55,7 +56,11 @@ struct Fault {
     checkpoint,
     nightly,  ///< Each runs its replacing import.
     import,   ///< Each imports `count` new listings.
-    leap,     ///< Every clock moves on by `offset`, as in a long quiet spell. Takes no `nodes`.
+    guard_on,
+    guard_off,
+    rotate_list_key,
+    sweep,  ///< Each checks `count` people at once, going on from where the last sweep stopped.
+    leap,   ///< Every clock moves on by `offset`, as in a long quiet spell. Takes no `nodes`.
     // Operators keep voting for these until they pass.
     join,  ///< `count` new nodes ask to be admitted, and are numbered after the rest. Takes no `nodes`.
     remove,
@@ -67,11 +72,12 @@ struct Fault {
     no_show,  ///< A new node is admitted, and never starts. Takes no `nodes`.
   };
   /// In the order of `Kind`.
-  static constexpr std::array<std::string_view, 28> names{
-      "partition",  "one_way",  "stall",       "crash",           "full_disk",       "skew",   "clone",
-      "forge",      "replay",   "equivocate",  "withhold",        "reset",           "backup", "restore",
-      "lose_store", "rollback", "reboot",      "checkpoint",      "nightly",         "import", "leap",
-      "join",       "remove",   "replace_key", "rotate_data_key", "rotate_mark_key", "die",    "no_show"};
+  static constexpr std::array<std::string_view, 33> names{
+      "partition",   "one_way",         "stall",           "crash",  "full_disk",  "skew",    "clone",
+      "forge",       "replay",          "equivocate",      "miskey", "withhold",   "reset",   "backup",
+      "restore",     "lose_store",      "rollback",        "reboot", "checkpoint", "nightly", "import",
+      "guard_on",    "guard_off",       "rotate_list_key", "sweep",  "leap",       "join",    "remove",
+      "replace_key", "rotate_data_key", "rotate_mark_key", "die",    "no_show"};
 
   Duration at{};
   Kind kind = Kind::partition;
@@ -114,6 +120,9 @@ struct Workload {
   std::size_t writers = 0;
   /// Each asks a random node about a few people, and compares its answers with the model.
   double checks_per_second = 10;
+  std::size_t people_per_check = 8;
+  /// Each founder imports so many before time zero.
+  std::size_t listings = 0;
 };
 
 /// A run has three parts: a warm-up before time zero, in which links form; `duration` of workload and faults;
@@ -127,6 +136,10 @@ struct Scenario {
   std::size_t nodes = 5;
   /// The last so many nodes cannot be dialled. Less than `nodes`.
   std::size_t outbound_only = 0;
+  /// The first so many nodes guard their lists from the start. Only those that can be dialled do.
+  std::size_t guarded = 0;
+  /// What every founder lets each member ask in a day, if not the usual.
+  std::optional<std::uint64_t> quota;
   Topology topology = Topology::open;
   LinkModel link;
   Protocol protocol = Protocol::soden;

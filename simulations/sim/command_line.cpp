@@ -67,6 +67,7 @@ void declare_run(CLI::App& app, CommandLine& line) {
   setting("--duration", "duration", "TIME", "Virtual time of workload and faults, like 30s or 2m");
   setting("--topology", "topology", "NAME", "Who can reach whom: open, ring, line or star");
   setting("--outbound-only", "outbound_only", "N", "The last N nodes cannot be dialled");
+  setting("--guarded", "guarded", "N", "The first N nodes guard their lists");
   setting("--latency", "link.latency", "TIME", "Of each link, one way, like 50ms");
   setting("--jitter", "link.jitter", "TIME", "The most that is added to the latency");
   setting("--bandwidth", "link.bandwidth", "RATE", "Of each link, like 100Mbit/s");
@@ -83,6 +84,7 @@ void declare_fuzz(CLI::App& app, CommandLine& line) {
   auto& fuzz = declare_command(app, line, "fuzz", "Run random schedules of faults", fuzz_command);
   declare_whole(fuzz, "--seeds", line.seeds, 1, 1'000'000'000, "How many schedules");
   declare_whole(fuzz, "--first-seed", line.first_seed, 0, last_seed, "Where to start");
+  fuzz.add_flag("--guarded", line.guarded, "Add guarded lists and their faults to each schedule");
   fuzz.add_flag("--keep-going", line.keep_going, "Do not stop at the first seed that fails");
   declare_jobs(fuzz, line);
   declare_trace(fuzz, line);

@@ -15,10 +15,6 @@
 namespace soden::sim {
 namespace {
 
-std::string replay_command(std::uint64_t seed) {
-  return fmt::format("soden-sim fuzz --seeds 1 --first-seed {} --trace", seed);
-}
-
 // A failed assertion in a node ends the whole process, and must not take its seed with it.
 thread_local std::array<char, 160> last_words{};
 std::array<struct sigaction, NSIG> earlier_handlers{};
@@ -58,10 +54,15 @@ class Fuzzer {
   }
 
  private:
+  [[nodiscard]] std::string replay_command(std::uint64_t seed) const {
+    return fmt::format("soden-sim fuzz{} --seeds 1 --first-seed {} --trace",
+                       line_.guarded ? " --guarded" : "", seed);
+  }
+
   /// Safe on any thread.
   Sequel try_seed(std::uint64_t seed) {
     *fmt::format_to(last_words.data(), "\nSeed {} crashed. Replay: {}\n", seed, replay_command(seed)) = '\0';
-    Scenario scenario = random_scenario(seed);
+    Scenario scenario = line_.guarded ? random_guarded_scenario(seed) : random_scenario(seed);
     Result result = run_caught(scenario, line_.trace ? Observer{.trace = print_trace} : Observer{});
     return [this, seed, scenario = std::move(scenario), result = std::move(result)] {
       record(seed, scenario, result);

@@ -71,6 +71,7 @@ Json run_json(const Scenario& scenario, const Result& result) {
             {"half", percentiles_json(times_to_reach(result, 50))},
             {"99_percent", percentiles_json(times_to_reach(result, 99))},
             {"all", percentiles_json(times_to_reach(result, 100))}}},
+          {"check_ms", percentiles_json(Sample{result.check_times})},
           {"bytes_sent", totals.traffic.bytes_sent},
           {"copies", figure_json(copies(totals.traffic))},
           {"verdicts", verdicts_json(totals.verdicts)},

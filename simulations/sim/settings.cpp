@@ -11,6 +11,7 @@
 
 #include "daemon/cli/terminal.hpp"
 #include "daemon/config/config.hpp"
+#include "daemon/guard/quota.hpp"
 #include "keys/error.hpp"
 #include "simulations/sim/words.hpp"
 
@@ -77,6 +78,8 @@ constexpr auto settings_table = std::to_array<Setting>({
     {"seed", [](Scenario& s, Text t) { s.seed = read_whole(t, 0, any_number); }},
     {"nodes", [](Scenario& s, Text t) { s.nodes = read_whole(t, 1, max_nodes); }},
     {"outbound_only", [](Scenario& s, Text t) { s.outbound_only = read_whole(t, 0, max_nodes - 1); }},
+    {"guarded", [](Scenario& s, Text t) { s.guarded = read_whole(t, 0, max_nodes); }},
+    {"quota", [](Scenario& s, Text t) { s.quota = read_whole(t, 0, DailyQuotas::most); }},
     {"topology", [](Scenario& s, Text t) { s.topology = read_enum<Topology>(t, topology_names); }},
     {"protocol", [](Scenario& s, Text t) { s.protocol = read_enum<Protocol>(t, protocol_names); }},
     {"mode", [](Scenario& s, Text t) { s.freshness.mode = read_enum<Mode>(t, mode_names); }},
@@ -97,6 +100,8 @@ constexpr auto settings_table = std::to_array<Setting>({
     {"workload.nightly", [](Scenario& s, Text t) { s.workload.nightly = read_share(t, 1); }},
     {"workload.short_lived", [](Scenario& s, Text t) { s.workload.short_lived = read_share(t, 1); }},
     {"workload.people", [](Scenario& s, Text t) { s.workload.people = read_whole(t, 1, 1'000'000); }},
+    {"workload.people_per_check", [](Scenario& s, Text t) { s.workload.people_per_check = read_whole(t, 1, 1000); }},
+    {"workload.listings", [](Scenario& s, Text t) { s.workload.listings = read_whole(t, 0, 10'000); }},
     {"workload.writers", [](Scenario& s, Text t) { s.workload.writers = read_whole(t, 0, max_nodes); }},
 
     {"tuning.chords", [](Scenario& s, Text t) { s.tuning.chords = static_cast<unsigned>(read_whole(t, 0, 16)); }},

@@ -129,14 +129,20 @@ Table node_table(const Result& result) {
 std::vector<std::string> total_lines(const Result& result) {
   const Totals totals{result};
   const Result::Verdicts& answers = totals.verdicts;
-  return {fmt::format("Writes: {} acknowledged, {} refused", grouped(result.writes_acknowledged),
-                      grouped(result.writes_refused)),
-          fmt::format("Answers: {} listed, {} unknown, {} clear, of which {} late", grouped(answers.listed),
-                      grouped(answers.unknown), grouped(answers.clear), grouped(answers.late_clear)),
-          fmt::format("Traffic: {} sent by the average node, {} by the busiest",
-                      size_text(totals.traffic.bytes_sent / std::max<std::size_t>(result.nodes.size(), 1)),
-                      size_text(totals.most_bytes_sent)),
-          fmt::format("Copies of an update at each node: {}", ratio_text(copies(totals.traffic)))};
+  std::vector lines{
+      fmt::format("Writes: {} acknowledged, {} refused", grouped(result.writes_acknowledged),
+                  grouped(result.writes_refused)),
+      fmt::format("Answers: {} listed, {} unknown, {} clear, of which {} late", grouped(answers.listed),
+                  grouped(answers.unknown), grouped(answers.clear), grouped(answers.late_clear)),
+      fmt::format("Traffic: {} sent by the average node, {} by the busiest",
+                  size_text(totals.traffic.bytes_sent / std::max<std::size_t>(result.nodes.size(), 1)),
+                  size_text(totals.most_bytes_sent)),
+      fmt::format("Copies of an update at each node: {}", ratio_text(copies(totals.traffic)))};
+  if (const Sample times{result.check_times}; !times.empty()) {
+    lines.push_back(fmt::format("Checks that asked listers: {} at the median, {} at p99",
+                                delay_text(times.percentile(50)), delay_text(times.percentile(99))));
+  }
+  return lines;
 }
 
 std::string timeline_text(const Scenario& scenario, const Result& result) {
@@ -164,6 +170,8 @@ Json scenario_json(const Scenario& scenario) {
           {"seed", scenario.seed},
           {"nodes", scenario.nodes},
           {"outbound_only", scenario.outbound_only},
+          {"guarded", scenario.guarded},
+          {"quota", scenario.quota ? Json(*scenario.quota) : Json()},
           {"topology", word_for(scenario.topology)},
           {"protocol", word_for(scenario.protocol)},
           {"mode", word_for(scenario.freshness.mode)},
@@ -184,6 +192,8 @@ Json scenario_json(const Scenario& scenario) {
             {"mistakes", workload.mistakes},
             {"short_lived", workload.short_lived},
             {"people", workload.people},
+            {"people_per_check", workload.people_per_check},
+            {"listings", workload.listings},
             {"writers", workload.writers}}},
           {"tuning",
            {{"chords", scenario.tuning.chords},

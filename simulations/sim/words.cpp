@@ -24,7 +24,7 @@ bool fault_takes(const Fault& fault, std::string_view key) {
            kind != no_show;
   if (key == "lasts") return fault.is_lasting();
   if (key == "offset") return kind == skew || kind == leap;
-  if (key == "count") return kind == import || kind == join;
+  if (key == "count") return kind == import || kind == join || kind == sweep;
   return key == "at" || key == "kind";
 }
 
@@ -67,7 +67,9 @@ std::string nodes_text(std::vector<std::size_t> nodes) {
 std::string fault_text(const Fault& fault) {
   std::string text{fault.name()};
   if (fault_takes(fault, "count")) {
-    text += " of " + counted(fault.count, fault.kind == Fault::Kind::join ? "node" : "listing");
+    text += " of " + counted(fault.count, fault.kind == Fault::Kind::join    ? "node"
+                                          : fault.kind == Fault::Kind::sweep ? "number"
+                                                                             : "listing");
   }
   if (fault_takes(fault, "offset")) text += " by " + duration_text(fault.offset);
   if (fault_takes(fault, "nodes")) {
@@ -81,15 +83,16 @@ std::vector<std::string> setup_lines(const Scenario& scenario) {
   const LinkModel& link = scenario.link;
   const std::string outbound =
       scenario.outbound_only == 0 ? "" : fmt::format(" ({} outbound-only)", scenario.outbound_only);
-  return {
-      fmt::format("{}{}, {} topology, {} protocol, {} mode with epsilon {}", counted(scenario.nodes, "node"),
-                  outbound, word_for(scenario.topology), word_for(scenario.protocol),
-                  word_for(scenario.freshness.mode), duration_text(scenario.freshness.epsilon)),
-      fmt::format("Links of {} plus up to {}, {:g} Mbit/s, {:g}% loss", duration_text(link.latency),
-                  duration_text(link.jitter), link.bytes_per_second / 125'000, link.loss * 100),
-      fmt::format("Seed {}: {} of {:g} writes and {:g} checks a second", scenario.seed,
-                  duration_text(scenario.duration), scenario.workload.writes_per_second,
-                  scenario.workload.checks_per_second)};
+  const std::string guarded = scenario.guarded == 0 ? "" : fmt::format(", {} guarded", scenario.guarded);
+  return {fmt::format("{}{}{}, {} topology, {} protocol, {} mode with epsilon {}",
+                      counted(scenario.nodes, "node"), outbound, guarded, word_for(scenario.topology),
+                      word_for(scenario.protocol), word_for(scenario.freshness.mode),
+                      duration_text(scenario.freshness.epsilon)),
+          fmt::format("Links of {} plus up to {}, {:g} Mbit/s, {:g}% loss", duration_text(link.latency),
+                      duration_text(link.jitter), link.bytes_per_second / 125'000, link.loss * 100),
+          fmt::format("Seed {}: {} of {:g} writes and {:g} checks a second", scenario.seed,
+                      duration_text(scenario.duration), scenario.workload.writes_per_second,
+                      scenario.workload.checks_per_second)};
 }
 
 std::string outcome_text(const Result& result) {
