@@ -110,8 +110,9 @@ std::uint64_t Quota::charge(MemberId member, std::uint64_t units) {
   const std::uint64_t taken = next.take(units, quota);
   next.asked += taken;
   next.refused += units - taken;
-  if (taken > 0 && (next.day != books.stored.day || next.used > books.stored.used ||
-                    next.granted < books.stored.granted)) {
+  const bool outruns_store =
+      next.day > books.stored.day || next.used > books.stored.used || next.granted < books.stored.granted;
+  if ((taken > 0 && outruns_store) || next.day < books.stored.day) {
     Account ahead = next;
     ahead.take(std::max(quota, next.granted) / 100, quota);
     store(member, ahead);

@@ -246,6 +246,10 @@ Effects merge_branch_into(Transaction& store, MemberId self, LenderState& own, B
     ours.replaced_last =
         !has_yielded && (shares.empty() ? replaced_last(no_source)
                                         : std::ranges::all_of(shares, replaced_last, &Share::source));
+    // A source took it over there, and that source's later file here has left it out.
+    if (ours.replaced_last && ours.is_by_hand() && !ours.was_requested() && !theirs.shares.empty() &&
+        theirs.was_requested())
+      return list.erase(mark);
     const State& winner = arbiter.settle(ours, theirs);
     if (ours.is_news_to(theirs) && theirs.is_news_to(ours)) {
       const Withdrawal both{merge_origin, today, std::max(ours.withdrawal->epoch, theirs.withdrawal->epoch),

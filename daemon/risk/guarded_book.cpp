@@ -74,11 +74,13 @@ void GuardedBook::settle(Mark open, Covers covers, bool was_withdrawn) {
 bool GuardedBook::notice(Mark mark, const std::optional<Listing>& before, bool may_have_moved) {
   if (!events_.roster.guard_epoch()) return false;
   const auto behind = covered_by(events_.store, mark);
+  if (!list_.is_guarded() && settled_.contains(mark)) return true;
   Covers covers = covers_of(events_.store, behind.value_or(mark));
   if (!covers.contains(events_.lender)) {
     if (behind || !list_.is_guarded()) return behind.has_value();
     covers[events_.lender].told = before;
   }
+  settled_.insert(behind.value_or(mark));
   settle(behind.value_or(mark), std::move(covers),
          before && !may_have_moved && !listing_in(events_.store, events_.lender, mark));
   return true;

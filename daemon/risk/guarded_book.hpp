@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "daemon/replica/finder.hpp"
@@ -65,6 +66,8 @@ class GuardedBook {
 
   EventWriter& events_;
   GuardedView list_;
+  /// A list that has just been opened may show one identifier under two marks, and the first ends its cover.
+  std::set<Mark> settled_;
 };
 
 /// Of the watched marks that a guarded list may hold, how many this node would see it list.

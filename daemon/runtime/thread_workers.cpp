@@ -21,7 +21,7 @@ unsigned ThreadWorkers::width() const {
 void ThreadWorkers::post(Urgency urgency, std::function<void()> work) {
   // A member's live asks take one thread at a time, so with a few more than that none waits for another's.
   const unsigned threads = urgency == Urgency::prompt ? std::clamp(width(), 4U, 8U) : width();
-  const int niceness = 5 * static_cast<int>(urgency);
+  const int niceness = urgency == Urgency::prompt ? 0 : urgency == Urgency::answers ? 12 : 15;
   const std::lock_guard lock{mutex_};
   auto& pool = pools_.at(static_cast<std::size_t>(urgency));
   if (!pool) pool = std::make_unique<boost::asio::thread_pool>(threads);

@@ -107,6 +107,7 @@ BOOST_AUTO_TEST_CASE(a_move_that_is_killed_in_any_phase_resumes_and_keeps_what_c
 
 BOOST_AUTO_TEST_CASE(both_sides_see_a_quota_run_low_and_out_and_a_grant_revive_it) {
   Guarded net;
+  add(net[2], 9000, {"--wait"});
   net.set_quota(100);
   BOOST_TEST(answers(net[1], 0, 80) == "0-79 clear");
   for (const int n : {1, 2}) BOOST_TEST(net[n].status().at("warnings").dump() == "[]");
@@ -145,6 +146,7 @@ BOOST_AUTO_TEST_CASE(both_sides_see_a_quota_run_low_and_out_and_a_grant_revive_i
 
 BOOST_AUTO_TEST_CASE(a_quota_is_for_one_member_or_for_the_rest_and_nonsense_is_refused) {
   Guarded net{3};
+  add(net[2], 9000, {"--wait"});
   net.set_quota(7);
   const Json guard = net[2].must({"guard", "quota", "*", "0"});
   BOOST_TEST(each(guard.at("askers"), "quota") + ' ' + guard.at("default_quota").dump() == "7 0 0");

@@ -132,11 +132,14 @@ BOOST_AUTO_TEST_CASE(a_new_mark_key_costs_two_units_an_identifier_until_the_repl
   BOOST_TEST(cost_of(101) == 2);
 
   EXPECT_JSON(only(net[2].must(nightly), {"moved", "held_back"}), R"({"moved": 9, "held_back": 1})");
+  // `undo` could bring the older marks back, until another import has changed the list.
+  BOOST_TEST(cost_of(99) == 2);
+  net[2].must({"import", net.list(5000, 5001), "--wait"});
   int phone = 102;
   AWAIT(cost_of(phone++) == 1);
   net.guard(2, "rotate");
   BOOST_TEST(answers(net[1], 0, 22) == "0 clear, 1-9 lender2, 10-19 clear, 20-21 lender2");
-  BOOST_TEST(view(net[1], "lender2").at("listings") == 11);
+  BOOST_TEST(view(net[1], "lender2").at("listings") == 12);
   BOOST_TEST(story_of(net[1], cursor) == "");
 }
 

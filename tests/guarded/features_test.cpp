@@ -29,7 +29,7 @@ BOOST_AUTO_TEST_CASE(redis_replies_stay_in_order_while_checks_wait_and_unknown_i
     BOOST_TEST(converse(redis, pipeline, piece) == expected);
   }
   const std::string cut_short = converse(redis, command("SISMEMBER", 90) + "*x\r\n");
-  BOOST_TEST(cut_short.starts_with(":1\r\n-ERR"), cut_short);
+  BOOST_TEST(cut_short.starts_with(":1\r\n-INVALID"), cut_short);
 
   net.set_quota(0);
   const std::string unknown = converse(redis, command("SISMEMBER", 91));
@@ -168,7 +168,8 @@ BOOST_AUTO_TEST_CASE(a_dispute_marks_a_guarded_listing_and_ends_in_withdrawal_or
   const std::string upheld = dispute(net[1], 2);
   dispute(net[1], 3);
   AWAIT(flags_at(net[1], 1) + flags_at(net[1], 2) + flags_at(net[1], 3) == "truetruetrue");
-  BOOST_TEST(net[2].must({"dispute", "list", "--file", net.list(3, 9)}).at("disputes").size() == 1U);
+  BOOST_TEST(each(net[2].must({"dispute", "list", "--file", net.list(3, 9)}).at("disputes"), "lines") ==
+             "[] [] [1]");
   BOOST_TEST(net[1].must({"audit", "show", "--phone", nth_phone(3)}).at("disputes").size() == 1U);
   BOOST_TEST(
       has(net[1].run({"dispute", "--phone", nth_phone(9), "--reason", "paid"}).err, "no other lender"));

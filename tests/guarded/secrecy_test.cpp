@@ -72,14 +72,15 @@ BOOST_FIXTURE_TEST_CASE(a_lister_that_is_killed_again_and_again_during_a_sweep_g
   set_quota(4000);
   for (int crash = 0; crash < 3; ++crash) {
     const int asked = asked_of(lister, "lender1");
-    const std::jthread killer{[&] {
+    std::jthread killer{[&] {
       (void)eventually([&] { return asked_of(lister, "lender1") > asked; }, 2s);
       lister.kill();
-      lister.start();
     }};
     sweep(asker, 0);
+    killer.join();
+    lister.start();
+    settle();
   }
-  settle();
   AWAIT(sweep(asker, 0), left_with(asker, "lender2") == 0);
   BOOST_TEST(!learned.empty());
   BOOST_TEST(learned.size() <= 4000U);
