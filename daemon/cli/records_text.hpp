@@ -44,6 +44,7 @@ inline std::string disputes_in_words(const Json& disputes) {
       about += " (" + counted(count_at(one, "listings"), "listing") + ")";
     if (one.contains("lines"))
       about += one["lines"].empty() ? ", not in the file" : ", line " + joined(one["lines"]);
+    if (!one.value("references", Json::array()).empty()) about += " (" + joined(one["references"]) + ')';
     const std::string& reply = text_at(one, "reply");
     rows.push_back({text_at(one, "id"),
                     (one.at("direction") == "sent" ? "to " : "from ") + text_at(one, "lender"),
@@ -53,17 +54,57 @@ inline std::string disputes_in_words(const Json& disputes) {
   return tabulated(rows);
 }
 
+/// Of a token or a member of staff.
+inline std::string expiry_in_words(const Json& token) {
+  return token.contains("expires") ? fmt::format("{:.16}Z", text_at(token, "expires")) : "never";
+}
+
+/// What an event says, without its cursor and time.
+inline std::string gist_of_event(const Json& event) {
+  const std::string& type = text_at(event, "type");
+  const std::string& lender = text_at(event, "lender");
+  if (type == "surge")
+    return fmt::format("surge by {}: {} added to {}", lender, counted(count_at(event, "added"), "listing"),
+                       grouped(count_at(event, "before")));
+  if (type.starts_with("dispute_")) {
+    return fmt::format("dispute {} {} {}: {}", text_at(event, "dispute"),
+                       event.at("direction") == "sent" ? "to" : "from", lender, text_at(event, "state"));
+  }
+  if (type == "import_overdue")
+    return fmt::format("the import of {} is overdue, with none since {:.16}Z", text_at(event, "source"),
+                       text_at(event, "since"));
+  if (type == "quota_low") {
+    return fmt::format(
+        "{} of {} left in {}", grouped(count_at(event, "left")), grouped(count_at(event, "quota")),
+        event.at("side") == "ours" ? "our quota with " + lender : "the quota of " + lender + " with us");
+  }
+  if (type == "member_removed")
+    return fmt::format("{} is no longer a member: {} gone", lender,
+                       counted(count_at(event, "listings"), "listing"));
+  return fmt::format("{}  {} {} by {}: {}{}{}", text_at(event, "reference"), text_at(event, "kind"), type,
+                     lender, text_at(event, "category"), flag_at(event, "disputed") ? ", disputed" : "",
+                     event.value("same_person", false) ? ", same person" : "");
+}
+
 /// One line, with its end.
 inline std::string event_in_words(const Json& event) {
-  if (event.at("type") == "surge") {
-    return fmt::format("{}  {:.19}Z  surge by {}: {} added to {}\n", count_at(event, "cursor"),
-                       text_at(event, "time"), text_at(event, "lender"),
-                       counted(count_at(event, "added"), "listing"), grouped(count_at(event, "before")));
-  }
-  return fmt::format("{}  {:.19}Z  {}  {} {} by {}: {}{}\n", count_at(event, "cursor"),
-                     text_at(event, "time"), text_at(event, "reference"), text_at(event, "kind"),
-                     text_at(event, "type"), text_at(event, "lender"), text_at(event, "category"),
-                     flag_at(event, "disputed") ? ", disputed" : "");
+  return fmt::format("{}  {:.19}Z  {}\n", count_at(event, "cursor"), text_at(event, "time"),
+                     gist_of_event(event));
+}
+
+/// An answer to a check, as lines.
+inline std::string answer_in_words(const Json& answer) {
+  const std::string& verdict = text_at(answer, "verdict");
+  std::string text = verdict;
+  if (verdict == "listed") text += " by " + counted(count_at(answer, "lenders"), "lender");
+  if (verdict == "unknown") text += ": " + text_at(answer, "explanation");
+  text += '\n' + matches_in_words(answer.at("matches"));
+  if (verdict == "clear" && answer.at("decision") == "allow") return text;
+  text += fmt::format("Decision: {}, score {}", text_at(answer, "decision"), dump(answer.at("score")));
+  if (answer.contains("risk"))
+    text += fmt::format(", learned risk {:.0f}%", 100 * answer["risk"].get<double>());
+  for (const Json& reason : answer.at("reasons")) text += "\n  " + reason.get<std::string>();
+  return text + '\n';
 }
 
 }  // namespace soden

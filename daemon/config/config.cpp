@@ -16,8 +16,8 @@ namespace soden {
 namespace {
 
 constexpr std::string_view config_template =
-    R"(# Settings of a soden node. After a change to [policy], [guards] or [audit], run
-# `soden policy reload`. After any other, restart the node.
+    R"(# Settings of a soden node. After a change to [policy], [guards], [audit], [retention] or [notice],
+# run `soden policy reload`. After any other, restart the node.
 # Those that belong to no [section] must stay above the first one.
 
 name = "{name}"
@@ -47,7 +47,7 @@ name = "{name}"
 # threads = 1
 
 # Only the node's user can use its sockets, unless a group is named here.
-# The group's scope is "check", "write" or "admin".
+# The group's scope is "check", "write", "admin", or finer ones such as "check,events".
 # socket_group = "soden"
 # socket_group_scope = "write"
 
@@ -79,6 +79,12 @@ name = "{name}"
 # Whether every check is recorded in the audit chain, as changes always are.
 # [audit]
 # checks = false
+
+# How long recorded checks, events and the audit chain are kept. One that is not set is kept for good.
+# [retention]
+# checks = "730d"
+# events = "365d"
+# audit = "1825d"
 
 # How matches become decisions. This is the default.
 # {policy}
@@ -170,6 +176,7 @@ class ConfigReader {
       refuse_unreachable_guard();
     }
     if (!file.contains("policy")) settings_.policy = read_policy({}, place_);
+    if (!file.contains("notice")) settings_.notice = read_notice({}, place_);
     place_ = {};
     if (settings_.name.empty()) refuse_setting("the node has no name", R"(add a line like name = "my-bank")");
     return std::move(settings_);
@@ -207,9 +214,7 @@ class ConfigReader {
     } else if (key == "socket_group") {
       settings_.socket_group = text_in(value);
     } else if (key == "socket_group_scope") {
-      const auto scope = scope_named(text_in(value));
-      if (!scope) refuse_setting("there is no such scope", R"(use "check", "write" or "admin")");
-      settings_.socket_group_scope = *scope;
+      settings_.socket_group_scope = Scopes::named(text_in(value));
     } else if (key == "tcp" && value.is_table()) {
       read_tcp(*value.as_table());
     } else if (key == "redis" && value.is_table()) {
@@ -222,6 +227,10 @@ class ConfigReader {
       read_guards(*value.as_table());
     } else if (key == "audit" && value.is_table()) {
       read_audit(*value.as_table());
+    } else if (key == "retention" && value.is_table()) {
+      read_retention(*value.as_table());
+    } else if (key == "notice" && value.is_table()) {
+      settings_.notice = read_notice(*value.as_table(), place_);
     } else if (key == "way_in" && value.is_array_of_tables()) {
       for (const toml::node& entry : *value.as_array()) read_way_in(*entry.as_table());
     } else {
@@ -229,7 +238,7 @@ class ConfigReader {
           fmt::format("`{}` is not a setting", key),
           "use name, listen, advertise, follow, guarded, mode, epsilon, max_unasked, threads, socket_group, "
           "socket_group_scope, [tcp], [redis.aliases], [limits], [policy], "
-          "[guards], [audit] or [[way_in]]");
+          "[guards], [audit], [retention], [notice] or [[way_in]]");
     }
   }
 
@@ -289,6 +298,17 @@ class ConfigReader {
     for (const auto& [key, value] : audit) {
       if (visit(key) != "checks") refuse_in_section(key, "[audit]", "checks");
       settings_.audit_checks = flag_in(value);
+    }
+  }
+
+  void read_retention(const toml::table& section) {
+    risk::Retention& retention = settings_.retention;
+    for (const auto& [key, value] : section) {
+      if (visit(key) != "checks" && key != "events" && key != "audit")
+        refuse_in_section(key, "[retention]", "checks, events or audit");
+      auto& age = key == "checks" ? retention.checks : key == "events" ? retention.events : retention.audit;
+      age = parse_age(value.value_or(std::string{}));
+      if (!age) refuse_setting("that is not a time of up to 3650 days", R"(write it in days, like "730d")");
     }
   }
 
@@ -391,6 +411,11 @@ std::optional<Duration> parse_duration(std::string_view text) {
   const double milliseconds = number * unit->second;
   if (!(milliseconds >= 0 && milliseconds <= 3650 * 86400e3)) return std::nullopt;
   return Duration{std::llround(milliseconds)};
+}
+
+std::optional<Duration> parse_age(std::string_view text) {
+  const auto age = text.find_last_of("dhs") == text.size() - 1 ? parse_duration(text) : std::nullopt;
+  return age >= Duration{1000} ? age : std::nullopt;
 }
 
 std::optional<Mode> parse_mode(std::string_view text) {

@@ -27,6 +27,12 @@ namespace soden {
 /// Reads a number with `ms`, `s`, `m`, `h` or `d`; a bare number is seconds. Empty if it is none of these,
 /// is negative, or is over ten years.
 [[nodiscard]] std::optional<Duration> parse_duration(std::string_view text);
+/// The same for a long time, where `m` could be meant for months and a bare number for days, so both are
+/// refused.
+[[nodiscard]] std::optional<Duration> parse_age(std::string_view text);
 [[nodiscard]] std::optional<Mode> parse_mode(std::string_view text);
+
+/// The wording of notices, as sections to add to soden.toml and edit.
+extern const std::string_view default_notice;
 
 }  // namespace soden

@@ -57,4 +57,7 @@ extern const std::string_view default_policy;
 /// Reads [policy], which may be empty. What it leaves out is the default's.
 [[nodiscard]] risk::Policy read_policy(const toml::table& given, Place& place);
 
+/// The same for [notice].
+[[nodiscard]] risk::NoticeTemplates read_notice(const toml::table& given, Place& place);
+
 }  // namespace soden

@@ -8,7 +8,9 @@
 #include "daemon/config/access.hpp"
 #include "daemon/replica/limits.hpp"
 #include "daemon/risk/guards.hpp"
+#include "daemon/risk/notice.hpp"
 #include "daemon/risk/policy.hpp"
+#include "daemon/risk/retention.hpp"
 #include "keys/card.hpp"
 
 namespace soden {
@@ -46,6 +48,8 @@ struct Settings {
   risk::Policy policy;
   /// Whether checks are recorded in the audit chain too.
   bool audit_checks = false;
+  risk::Retention retention;
+  risk::NoticeTemplates notice;
   /// For imports with no saved source, which otherwise only warn.
   std::optional<risk::Guards> guards;
   /// By how many percent another lender's list may grow in a day before what it adds gives at most `review`.
@@ -57,7 +61,7 @@ struct Settings {
 
   /// A group that may use the local sockets, and what for.
   std::optional<std::string> socket_group;
-  Scope socket_group_scope = Scope::write;
+  Scopes socket_group_scope{Scope::write};
   struct Tcp {
     std::optional<std::string> http;
     std::optional<std::string> redis;

@@ -85,8 +85,7 @@ void BookCover::write_slice() {
   std::map<MemberId, std::uint64_t> gained;
   if (!slice.uncovered.empty() || !slice.unsettled.empty()) {
     replica.committer.commit([&](Transaction& store) {
-      gained = slice.write(store, replica.roster(), replica.finder().cache(),
-                           core_.gossip().context().time.wall());
+      gained = slice.write(store, replica.finder(), core_.gossip().context().time.wall());
     });
   }
   must_count_ = must_count;

@@ -20,6 +20,8 @@ struct DecisionConfig {
   risk::Policy policy;
   std::optional<risk::Model> model;
   bool audit_checks = false;
+  risk::Retention retention;
+  risk::NoticeTemplates notice;
   std::optional<risk::Guards> guards;
   risk::SurgeRule surge_rule;
   /// The other lenders' surges, if they are held. The store has their listings, and learns of one first.
@@ -33,6 +35,8 @@ struct DecisionConfig {
   /// Takes what `soden policy reload` does, but for the policy itself.
   void take_from(const Settings& settings) {
     audit_checks = settings.audit_checks;
+    retention = settings.retention;
+    notice = settings.notice;
     guards = settings.guards;
     surge_rule = {settings.surge.value_or(risk::usual_surge_percent), settings.surge || settings.follow,
                   !settings.follow};

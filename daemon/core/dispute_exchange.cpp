@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 
 #include "daemon/core/core.hpp"
+#include "daemon/identifiers/dates.hpp"
+#include "daemon/risk/events.hpp"
 
 namespace soden {
 
@@ -31,7 +33,9 @@ void DisputeExchange::require_ready() const {
 std::vector<Dispute> DisputeExchange::all() {
   std::vector<Dispute> found;
   if (!recorder_.vault()) return found;
-  for (const auto& [id, dispute] : disputes()) found.push_back(dispute);
+  for (const auto& [id, dispute] : disputes()) {
+    if (!dispute.is_erased()) found.push_back(dispute);
+  }
   std::ranges::stable_sort(found, {}, &Dispute::opened);
   return found;
 }
@@ -42,9 +46,37 @@ std::size_t DisputeExchange::awaiting_review() {
       disputes(), [](const auto& entry) { return entry.second.incoming && entry.second.is_open(); });
 }
 
+WallTime DisputeExchange::settled_until(MemberId lender, Mark mark) {
+  const auto listing =
+      live_listing(*core_.replica().store().read(), table::listings(lender), mark, core_.replica().today());
+  WallTime until;
+  for (const auto& [id, dispute] : disputes()) {
+    const bool is_against = dispute.incoming ? lender == context().self : lender == dispute.peer;
+    // A listing from after the ruling is another one.
+    if (listing && is_against && dispute.state == Dispute::State::upheld &&
+        has_any(dispute.subjects, {&mark, 1}) &&
+        listing->listed <= day_of(dispute.closed) + std::chrono::days{1})
+      until = std::max(until, dispute.settled_until);
+  }
+  return until;
+}
+
+WallTime DisputeExchange::settled_until(MemberId lender, const risk::Subjects& subjects) {
+  std::optional<WallTime> earliest;
+  for (const risk::Subject& subject : subjects) {
+    if (count_listed(lender, {subject}) > 0)
+      earliest = std::min(earliest.value_or(WallTime::max()), settled_until(lender, subject.mark));
+  }
+  return earliest.value_or(WallTime{});
+}
+
 void DisputeExchange::settle(Dispute dispute, const risk::Actor& actor) {
   dispute.closed = dispute.is_open() ? WallTime{} : context().time.wall();
   const auto is_disputed = [&](const risk::Subject& subject) {
+    // Or a second dispute, opened meanwhile, would keep the mark on.
+    if (dispute.state == Dispute::State::upheld ||
+        settled_until(context().self, subject.mark) > context().time.wall())
+      return false;
     return dispute.is_open() || std::ranges::any_of(disputes(), [&](const auto& other) {
              return other.first != dispute.id && other.second.incoming && other.second.is_open() &&
                     std::ranges::binary_search(other.second.subjects, subject);
@@ -63,7 +95,16 @@ void DisputeExchange::settle(Dispute dispute, const risk::Actor& actor) {
         {dispute.incoming ? "from" : "to", dispute.peer_name},
         {dispute.is_open() ? "reason" : "reply", dispute.is_open() ? dispute.reason : dispute.reply}},
        {{"disputed", marks_of(dispute.subjects)}}},
-      [&](Transaction& store) { risk::save(store, *recorder_.vault(), dispute); },
+      [&](Transaction& store) {
+        risk::save(store, *recorder_.vault(), dispute);
+        risk::events::raise(
+            store, dispute.is_open() ? risk::Event::Type::dispute_opened : risk::Event::Type::dispute_closed,
+            dispute.peer_name,
+            {{"dispute", dispute.name()},
+             {"direction", dispute.incoming ? "received" : "sent"},
+             {"state", std::string{name_of(dispute.state)}}},
+            context().time.wall());
+      },
       [&] {
         if (dispute.incoming) recorder_.attribute({{actor, "dispute_listing"}}, [&] { core_.edit(edit); });
       });
@@ -108,6 +149,7 @@ std::vector<Dispute> DisputeExchange::open(const Person& person, const std::stri
   const MemberId only = lender.empty() ? 0 : core_.member_named(lender).id;
   const WallTime now = context().time.wall();
   std::vector<Dispute> opened;
+  std::optional<Error> settled;
   std::size_t open_count = std::ranges::count_if(
       disputes(), [](const auto& entry) { return entry.second.is_open() && !entry.second.incoming; });
   for (const auto& [id, member] : context().roster().members()) {
@@ -120,6 +162,14 @@ std::vector<Dispute> DisputeExchange::open(const Person& person, const std::stri
                   .peer_name = member.name,
                   .received = now};
     if (fresh.subjects.empty()) continue;
+    if (const WallTime until = settled_until(id, fresh.subjects); until > now) {
+      settled.emplace(
+          "dispute_settled",
+          fmt::format("{} has upheld those listings, which cannot be disputed again before {}", member.name,
+                      format_day(day_of(until) + std::chrono::days{1})),
+          "take new evidence to that lender directly, or disregard the listings with `soden allow`");
+      continue;
+    }
     if (fresh.subjects.size() > Dispute::max_subjects)
       throw Error{"too_large", member.name + " has those identifiers under too many marks for one dispute",
                   "split it"};
@@ -131,6 +181,7 @@ std::vector<Dispute> DisputeExchange::open(const Person& person, const std::stri
     if (same == disputes().end()) ++open_count;
     opened.push_back(same != disputes().end() ? same->second : fresh);
   }
+  if (opened.empty() && settled) throw std::move(*settled);
   if (opened.empty()) {
     throw Error{"not_listed",
                 only != 0 && only != context().self ? lender + " lists none of those identifiers"
@@ -186,9 +237,28 @@ Dispute DisputeExchange::close(const std::string& id, Dispute::State outcome, co
   }
   dispute.state = outcome;
   dispute.reply = reply;
+  if (outcome == Dispute::State::upheld) dispute.settled_until = context().time.wall() + Dispute::settled_for;
   settle(dispute, actor);
   tend();
   return disputes().at(dispute.id);
+}
+
+void DisputeExchange::erase(std::span<const Mark> marks, const risk::Actor& actor) {
+  require_ready();
+  tend();
+  for (auto [id, dispute] : risk::Disputes{disputes()}) {
+    if (!has_any(dispute.subjects, marks)) continue;
+    if (dispute.is_open()) {
+      dispute.state = dispute.incoming ? Dispute::State::lapsed : Dispute::State::cancelled;
+      settle(dispute, actor);
+    }
+    Dispute blank = disputes().at(id);
+    blank.subjects = {};
+    blank.reason = blank.reply = {};
+    recorder_.commit([&](Transaction& store) { risk::save(store, *recorder_.vault(), blank); });
+    disputes()[id] = blank;
+  }
+  post_letters();
 }
 
 void DisputeExchange::read_letter(const Member& author, const risk::Letter& letter) {
@@ -206,6 +276,11 @@ void DisputeExchange::read_letter(const Member& author, const risk::Letter& lett
                answer != letter.answers.end()) {
       dispute.state = answer->state;
       dispute.reply = answer->reply;
+      // An older release names no time.
+      const WallTime latest = now + Dispute::settled_for;
+      if (dispute.state == Dispute::State::upheld)
+        dispute.settled_until =
+            answer->settled_until == WallTime{} ? latest : std::min(answer->settled_until, latest);
     }
     if (!dispute.is_open()) settle(dispute, actor);
   }
@@ -229,6 +304,13 @@ void DisputeExchange::read_letter(const Member& author, const risk::Letter& lett
                     .received = now};
     for (const auto& [mark, kind] : distinct) dispute.subjects.push_back({mark, kind});
     dispute.listings = count_listed(context().self, dispute.subjects);
+    // The lister decides this too, since the asker may be another member, or run any program.
+    if (const WallTime until = settled_until(context().self, dispute.subjects); until > now) {
+      dispute.state = Dispute::State::upheld;
+      dispute.settled_until = until;
+      dispute.reply = fmt::format("Already reviewed and upheld. It can be disputed again from {}.",
+                                  format_day(day_of(until) + std::chrono::days{1}));
+    }
     settle(std::move(dispute), actor);
   }
 }
@@ -263,6 +345,8 @@ void DisputeExchange::review_listings() {
     }
   }
   for (const Dispute& dispute : over) settle(dispute, "node");
+  std::erase_if(unmarked,
+                [&](Mark mark) { return settled_until(context().self, mark) > context().time.wall(); });
   set_disputed(unmarked, true);
 }
 
@@ -310,8 +394,10 @@ void DisputeExchange::post_letters() {
   }
   while (owed.size() > Dispute::max_open) owed.erase(std::prev(owed.end()));
   for (const auto& [place, dispute] : owed) {
-    letters[dispute->peer].answers.push_back(
-        {.id = dispute->id, .state = dispute->state, .reply = dispute->reply});
+    letters[dispute->peer].answers.push_back({.id = dispute->id,
+                                              .state = dispute->state,
+                                              .reply = dispute->reply,
+                                              .settled_until = dispute->settled_until});
   }
   std::map<PublicKey, risk::Letter> by_key;
   for (const auto& [member, letter] : letters) by_key[context().roster().find(member)->key()] = letter;

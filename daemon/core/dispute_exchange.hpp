@@ -27,13 +27,16 @@ class DisputeExchange {
   void tend();
 
   /// One dispute with each other lender that lists the person, or with `lender` alone. One that is open
-  /// already is returned as it is.
+  /// already is returned as it is. Listings that were lately upheld are passed over.
   std::vector<risk::Dispute> open(const Person& person, const std::string& lender, const std::string& reason,
                                   const risk::Actor& actor);
   /// `outcome` is `upheld` or `withdrawn` for a dispute against this lender, and `cancelled` for its own.
   /// `id` may be cut short. Withdrawing several listings of one kind must be `confirmed`.
   risk::Dispute close(const std::string& id, risk::Dispute::State outcome, const std::string& reply,
                       bool confirmed, const risk::Actor& actor);
+
+  /// Closes the disputes about any of these marks, and forgets whom they were about and what was said.
+  void erase(std::span<const Mark> marks, const risk::Actor& actor);
 
   /// Oldest first.
   [[nodiscard]] std::vector<risk::Dispute> all();
@@ -48,6 +51,11 @@ class DisputeExchange {
   void require_ready() const;
   [[nodiscard]] risk::Subjects listed_by(MemberId lender, const Person& person) const;
   [[nodiscard]] std::size_t count_listed(MemberId lender, const risk::Subjects& subjects) const;
+  /// Until when a live listing cannot be disputed, since its lender has upheld it. A time long past if it
+  /// can.
+  [[nodiscard]] WallTime settled_until(MemberId lender, Mark mark);
+  /// The earliest of those, among the live listings of `subjects`.
+  [[nodiscard]] WallTime settled_until(MemberId lender, const risk::Subjects& subjects);
   [[nodiscard]] risk::Dispute named(const std::string& id);
 
   /// Stores and records a dispute's new state, with what that means for this lender's listings.

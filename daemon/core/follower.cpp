@@ -6,6 +6,7 @@
 #include "daemon/core/ask_relay.hpp"
 #include "daemon/core/following.hpp"
 #include "daemon/core/role.hpp"
+#include "daemon/core/trimmer.hpp"
 
 namespace soden {
 namespace {
@@ -75,6 +76,7 @@ class FollowerRole final : public Role {
     }
     try {
       recorder_.flush();
+      trimmer_.tend();
       if (replica_.maintain()) next_tick_ = now();
     } catch (const Error&) {
       // The replica keeps the failure for `status`.
@@ -291,6 +293,7 @@ class FollowerRole final : public Role {
   Replica replica_;
   Recorder recorder_;
   ConfigPublisher config_;
+  Trimmer trimmer_{replica_.store(), recorder_, config_, world_.time};
   Hash briefing_hash_;
 
   std::optional<LinkId> link_;

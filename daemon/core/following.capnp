@@ -7,9 +7,12 @@ using import "/keys/signed.capnp".Head;
 
 struct Token {
   name @0 :Text;
-  scope @1 :UInt8;
+  scope @1 :UInt8;  # 0 unless it says all.
   hash @2 :Data;
   created @3 :Int64;
+  scopes @4 :UInt32;  # A bit for each.
+  expires @5 :Int64;  # 0 for never.
+  role @6 :UInt8;     # 0 for an app's.
 }
 
 struct Follower {
@@ -89,6 +92,7 @@ struct Briefing {
   tokens @2 :List(Token);
   allowances @3 :List(Allowed);
   surges @4 :List(Surge);
+  finerTokens @5 :List(Token);  # Apart, so that a follower that would misread them does not know them.
 
   struct Surge {
     lender @0 :UInt32;

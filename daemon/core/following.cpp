@@ -144,8 +144,12 @@ Bytes Briefing::encode() const {
   return codec::encode<schema::Briefing>([&](auto out) {
     out.setPolicy(policy);
     out.setModel(codec::blob(model));
-    codec::write_each(out.initTokens(codec::count(tokens)), tokens,
-                      [](auto one, const auto& entry) { write_token(one, entry.second); });
+    std::vector<Token> plain;
+    std::vector<Token> finer;
+    for (const auto& [hash, token] : tokens)
+      (plain_scope_of(token) != Scope::none ? plain : finer).push_back(token);
+    codec::write_each(out.initTokens(codec::count(plain)), plain, write_token);
+    codec::write_each(out.initFinerTokens(codec::count(finer)), finer, write_token);
     codec::write_each(out.initAllowances(codec::count(allowances)), allowances,
                       [](auto one, const risk::Allowance& allowance) {
                         one.setMark(allowance.subject.mark);
@@ -163,8 +167,10 @@ Bytes Briefing::encode() const {
 Briefing Briefing::decode(ByteView bytes) {
   return codec::decode<schema::Briefing>(bytes, [&](auto in) {
     Briefing briefing{codec::text(in.getPolicy()), codec::bytes(in.getModel())};
-    for (const Token& token : codec::read_each(in.getTokens(), bytes.size(), read_token))
-      briefing.tokens[token.hash] = token;
+    for (const auto some : {in.getTokens(), in.getFinerTokens()}) {
+      for (const Token& token : codec::read_each(some, bytes.size(), read_token))
+        briefing.tokens[token.hash] = token;
+    }
     briefing.allowances = codec::read_each(in.getAllowances(), bytes.size(), [](auto one) {
       return risk::Allowance{.subject = {one.getMark(), risk::kind_numbered(one.getKind())},
                              .expires = day_numbered(one.getExpires())};

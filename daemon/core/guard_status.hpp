@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "daemon/guard/asks.hpp"
+#include "keys/time.hpp"
 
 namespace soden {
 
@@ -17,6 +18,10 @@ struct ConversionProgress {
   std::uint64_t total = 0;
 };
 
+[[nodiscard]] inline bool is_nearly_spent(std::uint64_t left, std::uint64_t daily) {
+  return left == 0 || left < daily / 5;
+}
+
 /// What another member has asked of this lender's list today, in identifiers.
 struct AskerStatus {
   std::string name;
@@ -26,6 +31,8 @@ struct AskerStatus {
   /// What remains of grants, which `left` includes.
   std::uint64_t granted = 0;
   std::uint64_t left = 0;
+
+  [[nodiscard]] bool runs_low() const { return daily > 0 && asked > 0 && is_nearly_spent(left, daily); }
 };
 
 /// Where this lender stands with another's guarded list.
@@ -40,6 +47,10 @@ struct ListerStatus {
   /// The watched marks that it may list, and how many of those this node would see it list.
   std::uint64_t watched = 0;
   std::uint64_t covered = 0;
+  /// When `standing` was said.
+  Day standing_day;
+
+  [[nodiscard]] bool runs_low() const { return standing && is_nearly_spent(standing->left, standing->daily); }
 };
 
 struct GuardStatus {

@@ -15,8 +15,6 @@ std::string state_of(const Guarding& stated, bool is_wanted) {
   return stated.keys.size() > 1 ? "rotating" : "guarding";
 }
 
-bool runs_low(std::uint64_t left, std::uint64_t daily) { return left == 0 || left < daily / 5; }
-
 void warn_of_own_list(const GuardStatus& guard, std::vector<std::string>& warnings) {
   if (guard.state == "awaiting_vote" && !guard.allowed) {
     warnings.emplace_back(
@@ -33,7 +31,7 @@ void warn_of_own_list(const GuardStatus& guard, std::vector<std::string>& warnin
         guard.lacking));
   }
   for (const AskerStatus& asker : guard.askers) {
-    if (asker.daily == 0 || asker.asked == 0 || !runs_low(asker.left, asker.daily)) continue;
+    if (!asker.runs_low()) continue;
     warnings.push_back(
         fmt::format("{0} has asked about {1} identifiers today, and has {2} left; if that is honest use, run "
                     "`soden guard "
@@ -53,7 +51,7 @@ void warn_of_list(const ListerStatus& list, std::vector<std::string>& warnings) 
         fmt::format("the guarded list of {0} {1}, so new applicants are `unknown`; ask its operator, or set "
                     "`max_unasked`",
                     list.name, list.reachable ? "answers too slowly" : "cannot be reached"));
-  } else if (list.standing && runs_low(list.standing->left, list.standing->daily)) {
+  } else if (list.runs_low()) {
     warnings.push_back(fmt::format(
         "{} of today's quota of {} with {} is left, after which new applicants are `unknown`; ask it for a "
         "grant or a higher quota",
@@ -166,9 +164,9 @@ GuardStatus GuardedLists::status() {
     const Asker::Dealings dealings = asker_.dealings(lender);
     const auto [watched, covered] = book_.coverage(lender);
     const bool has_lost_key = core_.replica().lender_state(lender).guarding.has_lost_key();
-    status.lists.push_back({context().name_of(lender), core_.gossip().links().reaches(lender),
-                            dealings.standing, dealings.spent,
-                            has_lost_key ? Why::key_lost : dealings.trouble, watched, covered});
+    status.lists.push_back(
+        {context().name_of(lender), core_.gossip().links().reaches(lender), dealings.standing, dealings.spent,
+         has_lost_key ? Why::key_lost : dealings.trouble, watched, covered, dealings.standing_day});
     warn_of_list(status.lists.back(), status.warnings);
   }
   warn_of_own_list(status, status.warnings);

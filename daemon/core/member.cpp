@@ -1,18 +1,22 @@
 // The role of a lender's own node: a Core, and the parts that serve that lender alone.
 
+#include "daemon/core/alerts.hpp"
 #include "daemon/core/dispute_exchange.hpp"
 #include "daemon/core/follower_server.hpp"
 #include "daemon/core/guarded_lists.hpp"
 #include "daemon/core/role.hpp"
+#include "daemon/core/trimmer.hpp"
 
 namespace soden {
 namespace {
 
 constexpr Duration tending_interval = 100ms;
+constexpr Duration alert_interval = 1s;
 
 constexpr std::string_view lost_store_notice =
     "this node's store was lost, and the members cannot give back what was its own: its allowlist, tokens, "
-    "followers, mutes, sources, watched borrowers, disputes, score and audit chain are gone, and it no "
+    "staff, webhooks, followers, mutes, sources, watched borrowers, disputes, recorded checks, score and "
+    "audit chain are gone, and it no "
     "longer knows of any surge; restore a backup, or set them up again";
 
 class MemberRole final : public Role {
@@ -52,8 +56,10 @@ class MemberRole final : public Role {
       owes_notice_ = false;
       recorder_.flush();
       disputes_.tend();
+      trimmer_.tend();
+      raise_alerts();
     } catch (const Error&) {
-      // The replica keeps a failure to write for `status`, and both are taken up again.
+      // The replica keeps a failure to write for `status`, and each is taken up again.
       next_tending_ = time_.steady() + 1s;
     }
   }
@@ -95,6 +101,13 @@ class MemberRole final : public Role {
   GuardedLists& guard() override { return guard_; }
 
  private:
+  void raise_alerts() {
+    if (time_.steady() < next_alerts_ || core_.replica().self() == 0) return;
+    next_alerts_ = time_.steady() + alert_interval;
+    const bool has_guards = core_.replica().roster().guard_epoch().has_value();
+    raise_due_alerts(core_.replica(), recorder_, has_guards ? guard_.status() : GuardStatus{}, time_.wall());
+  }
+
   /// A virtual machine that is resumed from a snapshot shows it only by the step that puts its clock right.
   void watch_clocks() {
     const WallTime origin = time_.wall() - time_.steady();
@@ -109,8 +122,10 @@ class MemberRole final : public Role {
   GuardedLists guard_;
   DisputeExchange disputes_{core_, recorder_};
   FollowerServer followers_{core_, recorder_, config_, guard_};
+  Trimmer trimmer_{core_.replica().store(), recorder_, config_, time_};
   bool owes_notice_;
   Duration next_tending_{};
+  Duration next_alerts_{};
   WallTime steady_origin_ = time_.wall() - time_.steady();
 };
 

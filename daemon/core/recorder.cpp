@@ -43,6 +43,11 @@ void Recorder::record(risk::AuditEntry audit_entry, Writes writes, const std::fu
   if (pending_) replica_.committer.commit([](Transaction&) {});
 }
 
+void Recorder::commit(const Writes& writes) {
+  flush();
+  replica_.committer.commit(writes);
+}
+
 void Recorder::attribute(std::vector<Ask> asks, const std::function<void()>& work) {
   if (!pending_) flush();
   asks_ = std::move(asks);
@@ -90,14 +95,28 @@ void Recorder::on_change(Transaction& transaction, MemberId lender, const Effect
       risk::surge::notice(transaction, replica_.roster(), lender, effects, surge_rule, time_.wall());
   if (replica_.roster().find(lender)->key() != identity_.public_key()) {
     if (std::ranges::count(replica_.local().muted, lender) > 0) return;
-    risk::watchlist::notice(transaction, replica_.store(), replica_.roster(), lender, effects, time_.wall());
+    risk::watchlist::notice(transaction, replica_.store(), replica_.roster(),
+                            replica_.finder().view()->markers, lender, effects, time_.wall());
   } else if (vault()) {
     risk::audit::append(transaction, *vault_, entries_behind(effects));
   }
 }
 
+void Recorder::on_removal(Transaction& transaction, const Member& lender) {
+  // A follower has no events.
+  if (replica_.self() == 0) return;
+  risk::events::raise(transaction, risk::Event::Type::member_removed, lender.name,
+                      {{"listings", replica_.lender_state(lender.id).contents.rows()}}, time_.wall());
+  if (lender.id == replica_.self() || std::ranges::count(replica_.local().muted, lender.id) > 0) return;
+  risk::watchlist::notice_removal(transaction, replica_.store(), replica_.roster(),
+                                  replica_.finder().view()->markers, lender.id, time_.wall());
+}
+
 void Recorder::on_roster(Transaction& transaction, const Roster& longer) {
   if (!vault()) return;
+  for (const auto& [id, member] : replica_.roster().members()) {
+    if (longer.find(id) == nullptr) on_removal(transaction, member);
+  }
   std::string members;
   for (const auto& [id, member] : longer.members()) members += (members.empty() ? "" : " ") + member.name;
   const std::uint32_t version = longer.size() - 1;

@@ -29,6 +29,9 @@ class Recorder final : private CommitObserver {
   /// their own. If it throws before that, nothing is recorded.
   void record(risk::AuditEntry audit_entry, Writes writes = {}, const std::function<void()>& work = {});
 
+  /// For `writes` that make their own records, or need none.
+  void commit(const Writes& writes);
+
   /// A request to change this lender's list.
   struct Ask {
     risk::Actor actor;
@@ -56,6 +59,7 @@ class Recorder final : private CommitObserver {
   void on_roster(Transaction& transaction, const Roster& longer) override;
   void on_committed() override { pending_.reset(); }
 
+  void on_removal(Transaction& transaction, const Member& lender);
   [[nodiscard]] std::vector<risk::AuditEntry> entries_behind(const Effects& effects) const;
 
   struct Pending {

@@ -5,7 +5,9 @@
 
 namespace soden {
 
-std::string new_secret() { return "soden_" + hex_of(SecretKey{system_random()}.reveal()); }
+std::string new_secret(std::string_view prefix) {
+  return std::string{prefix} + hex_of(SecretKey{system_random()}.reveal());
+}
 
 Tokens load_tokens(Snapshot& store) {
   Tokens tokens;

@@ -256,6 +256,7 @@ void Asker::take(const Link& link, Answer answer) {
   Peer& peer = found->second;
   if (answer.standing) {
     peer.dealings.standing = answer.standing;
+    peer.dealings.standing_day = replica_.today();
     if (answer.standing->left > 0 && peer.dealings.trouble == Why::quota) peer.dealings.trouble.reset();
   }
   if (auto sent = peer.sent.extract(answer.id)) verify(peer, std::move(sent.mapped()), std::move(answer));

@@ -23,6 +23,7 @@ class Asker {
   /// What this node knows of its dealings with one lister.
   struct Dealings {
     std::optional<Standing> standing;
+    Day standing_day;
     /// Since this node started.
     std::uint64_t spent = 0;
     /// Why its latest ask failed, if it did.

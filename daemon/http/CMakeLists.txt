@@ -19,7 +19,7 @@ add_library(soden_http STATIC connection.cpp console.cpp fields.cpp lanes.cpp re
                               server.cpp upload.cpp)
 set_target_properties(soden_http PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(soden_http PUBLIC soden_embedded soden_http_messages soden_json soden_server soden_services
-                                        PkgConfig::simdjson spdlog::spdlog)
+                                        soden_webhooks PkgConfig::simdjson spdlog::spdlog)
 
 # Objects, since the linker would take nothing from an archive of files that only declare themselves.
 file(GLOB routes CONFIGURE_DEPENDS routes/*.cpp)
@@ -27,4 +27,4 @@ add_library(soden_routes OBJECT ${routes})
 set_target_properties(soden_routes PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(soden_routes PRIVATE -O1) # The work is done in the layers below.
 set_source_files_properties(routes/checks.cpp PROPERTIES COMPILE_OPTIONS -O2)
-target_link_libraries(soden_routes PUBLIC soden_http PkgConfig::prometheus)
+target_link_libraries(soden_routes PUBLIC soden_http soden_report PkgConfig::prometheus)

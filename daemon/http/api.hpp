@@ -2,6 +2,7 @@
 
 #include "daemon/http/console.hpp"
 #include "daemon/server/budget.hpp"
+#include "daemon/webhooks/sender.hpp"
 
 namespace soden {
 
@@ -11,6 +12,7 @@ struct Api {
   ClientBudget& budget;
   /// Reads the node's settings again, and returns a warning for each change that waits for a restart.
   std::function<std::vector<std::string>(const risk::Actor&)> reload;
+  webhooks::Sender webhooks{node};
   Console console{*this};
 };
 

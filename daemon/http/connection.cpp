@@ -81,7 +81,7 @@ HttpConnection::Task<void> HttpConnection::serve() {
     Parser parser;
     parser.body_limit(std::numeric_limits<std::uint64_t>::max());  // Each route has its own.
     idle_ = true;
-    if (!has_skipped) await_client(grant_.scope == Scope::none ? max_stranger_idle : max_idle);
+    if (!has_skipped) await_client(grant_.scopes.empty() ? max_stranger_idle : max_idle);
     error_code failure;
     co_await http::async_read_header(stream_, input_, parser, noting(failure));
     if (failure == http::error::end_of_stream || !is_open()) break;
@@ -132,27 +132,39 @@ bool HttpConnection::skip_empty_lines() {
 }
 
 void HttpConnection::authenticate(const Parser& parser) {
-  if (!listener_.authenticate) return;
   const auto header = parser.get()[http::field::authorization];
   constexpr std::size_t scheme_size = std::string_view{"Bearer "}.size();
   const bool is_bearer = boost::beast::iequals(header.substr(0, scheme_size), "Bearer ");
   const auto token = header.substr(std::min(header.find_first_not_of(' ', scheme_size), header.size()));
-  grant_ = is_bearer ? listener_.authenticate(view_of(token)).value_or(Grant{}) : Grant{};
+  if (listener_.authenticate) {
+    grant_ = is_bearer ? listener_.authenticate(view_of(token)).value_or(Grant{}) : Grant{};
+  } else if (is_bearer && view_of(token).starts_with(staff_secret_prefix) && listener_.authenticate_staff) {
+    if (!peer_grant_) peer_grant_ = grant_;
+    grant_ = listener_.authenticate_staff(view_of(token)).value_or(Grant{});
+    grant_.is_local = true;
+  } else if (peer_grant_) {
+    grant_ = *std::exchange(peer_grant_, std::nullopt);
+  } else {
+    return;
+  }
   account_->belongs_to(client());
 }
 
 void HttpConnection::require(Scope scope) {
-  if (grant_.scope >= scope) return;
-  if (grant_.scope != Scope::none) {
+  if (grant_.scopes.allows(scope)) return;
+  if (!grant_.scopes.empty()) {
     throw Error{
         "forbidden",
-        fmt::format("that needs the scope {}, and this client has {}", name_of(scope), name_of(grant_.scope)),
-        listener_.authenticate ? "use a token of that scope"
-                               : "run it as the node's user, or raise `socket_group_scope`"};
+        fmt::format("that needs the scope {}, and this client has {}", name_of(scope), grant_.scopes.names()),
+        grant_.staff             ? "ask a colleague whose role has it"
+        : listener_.authenticate ? "use a token of that scope"
+                                 : "run it as the node's user, or raise `socket_group_scope`"};
   }
   extra_headers_ = "WWW-Authenticate: Bearer\r\n";
   throw Error{"unauthorized", "the request has no valid token",
-              "send `Authorization: Bearer TOKEN`, with one from `soden token create`"};
+              grant_.is_local
+                  ? "yours is unknown, removed or expired, so ask for another from `soden staff add`"
+                  : "send `Authorization: Bearer TOKEN`, with one from `soden token create`"};
 }
 
 void HttpConnection::require_ready() const {
@@ -170,7 +182,7 @@ const Route& HttpConnection::route_for(Parser& parser, std::string_view target) 
   // Before the token, which a follower that is not ready may not know. /readyz tells anyone as much.
   if (message["Soden-Require-Ready"] == "true") require_ready();
   authenticate(parser);
-  require(route != service_.routes.end() ? route->scope : Scope::check);
+  require(route != service_.routes.end() ? route->scope : Scope::status);
   if (route == service_.routes.end()) {
     std::vector<std::string> methods;
     for (const Route& other : service_.routes) {
@@ -220,7 +232,7 @@ HttpConnection::Task<Reply> HttpConnection::answer(Parser& parser) {
     throw;
   }
   // Only a request that has changed nothing can still be refused.
-  const bool is_safe = route.method == "GET" || route.scope <= Scope::check;
+  const bool is_safe = route.method == "GET" || route.scope == Scope::none || route.scope == Scope::check;
   if (is_safe && !account_->try_hold(request->outcome->body.size())) throw overloaded_error(Shortage::memory);
   co_return std::move(*request->outcome);
 }
@@ -275,7 +287,7 @@ HttpConnection::Task<std::string_view> HttpConnection::read_some(Parser& parser,
   body.data = piece_.data();
   body.size = piece_.size();
   // With no token, a client counts as idle however much it sends.
-  idle_ = grant_.scope == Scope::none;
+  idle_ = grant_.scopes.empty();
   await_client(idle_ ? max_stranger_idle : patience);
   reading_body_ = true;
   error_code failure;
@@ -287,9 +299,9 @@ HttpConnection::Task<std::string_view> HttpConnection::read_some(Parser& parser,
                 "nothing was changed, so send it again"};
   }
   // A body can take long enough for its token to be revoked.
-  if (grant_.scope != Scope::none) {
+  if (!grant_.scopes.empty()) {
     authenticate(parser);
-    require(Scope::check);
+    require(Scope::status);
   }
   body_bytes_ += piece_.size() - body.size;
   co_return std::string_view{piece_.data(), piece_.size() - body.size};
@@ -311,8 +323,7 @@ HttpConnection::Task<void> HttpConnection::stream(Reply reply, const Parser& par
       "no\r\nConnection: close\r\n\r\n",
       date_header(), reply.content_type);
   co_await write(head, reply.body);
-  for (; is_open() && !service_.winding_down && !shortage_ && grant_.scope != Scope::none;
-       authenticate(parser)) {
+  for (; is_open() && !service_.winding_down && !shortage_ && !grant_.scopes.empty(); authenticate(parser)) {
     const std::string bytes = reply.more();
     if (!bytes.empty()) co_await write(bytes);
     deadline_ = Clock::time_point::max();
@@ -325,7 +336,7 @@ HttpConnection::Task<void> HttpConnection::stream(Reply reply, const Parser& par
 // Many clients read nothing until they have sent everything, and would see a broken pipe and not the refusal.
 HttpConnection::Task<void> HttpConnection::linger() {
   idle_ = true;
-  await_client(grant_.scope == Scope::none ? max_stranger_idle : max_stall);
+  await_client(grant_.scopes.empty() ? max_stranger_idle : max_stall);
   thread_local std::vector<char> discarded(piece_size);
   stream_.notify_close();
   error_code failure;

@@ -77,6 +77,8 @@ class HttpConnection final : public ServedConnection, public std::enable_shared_
   void wake();
   [[nodiscard]] bool has_hung_up();
 
+  /// What the kernel says of a Unix socket's client, while a member of staff's token stands in for that.
+  std::optional<Grant> peer_grant_;
   HttpService& service_;
   asio::basic_waitable_timer<Clock, asio::wait_traits<Clock>, Socket::executor_type> wake_;
   boost::beast::flat_buffer input_{128 << 10};

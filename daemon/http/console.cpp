@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "daemon/http/api.hpp"
 #include "daemon/http/embedded.hpp"
 #include "daemon/http/routes.hpp"
+#include "daemon/services/access.hpp"
 
 namespace soden {
 namespace {
@@ -59,7 +61,8 @@ std::string Console::open(unsigned port, const Grant& grant) {
   for (Passes* passes : {&codes_, &sessions_})
     std::erase_if(*passes, [&](const auto& pass) { return pass.second.expires < now; });
   const std::string code = new_secret();
-  codes_[hash_of(bytes_of(code))] = {{"console " + grant.actor, grant.scope}, now + code_lifetime};
+  codes_[hash_of(bytes_of(code))] = {{"console " + grant.actor, grant.scopes, false, grant.staff},
+                                     now + code_lifetime};
   // A browser sends no server what follows the #.
   return fmt::format("http://127.0.0.1:{}/#{}", port_, code);
 }
@@ -81,7 +84,9 @@ std::optional<Grant> Console::grant_of_session(std::string_view secret) {
   const std::lock_guard lock{mutex_};
   const auto session = sessions_.find(hash_of(bytes_of(secret)));
   if (session == sessions_.end() || session->second.expires < SystemTime{}.steady()) return std::nullopt;
-  return session->second.grant;
+  const Grant& grant = session->second.grant;
+  if (grant.staff && !service::grant_of_token(api_.node, *grant.staff)) return std::nullopt;
+  return grant;
 }
 
 void Console::wind_down() {

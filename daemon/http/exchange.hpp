@@ -74,7 +74,7 @@ struct Route {
 
   std::string method;
   std::string path;
-  /// The least that a client must have.
+  /// What a client must be allowed.
   Scope scope = Scope::admin;
   /// For the OpenAPI document.
   std::string summary;

@@ -83,12 +83,18 @@ Fields::Value parse_body(std::string_view body, simdjson::dom::document& documen
 }
 
 bool read_identifiers(const auto& fields, const std::optional<Canonicalizer>& canonicalizer, Person& person,
-                      bool skips_invalid) {
+                      bool skips_invalid, std::optional<std::string>* reference = nullptr) {
   bool is_whole = true;
   std::size_t given = 0;
   std::size_t kept = 0;
   for (const auto& field : fields) {
     const auto kind = kind_named(field.key);
+    if (!kind && reference != nullptr && field.key == "reference") {
+      if (!field.value.is_string())
+        refuse_request(R"("reference" must be a string)", "put it in double quotes");
+      *reference = field.value.get_string().value_unsafe();
+      continue;
+    }
     if (!kind)
       throw Error{"unknown_key", quoted_key(field.key) + " is not a kind of identifier",
                   "use " + kinds_in_words()};
@@ -273,9 +279,10 @@ std::string Fields::only_text(std::string_view key) {
 }
 
 bool read_person(Fields::Value object, const std::optional<Canonicalizer>& canonicalizer, Person& person,
-                 bool skips_invalid) {
+                 bool skips_invalid, std::optional<std::string>& reference) {
   if (!object.is_object()) refuse_request("a person must be an object", R"(write it like {"phone": "..."})");
-  return read_identifiers(object.get_object().value_unsafe(), canonicalizer, person, skips_invalid);
+  return read_identifiers(object.get_object().value_unsafe(), canonicalizer, person, skips_invalid,
+                          &reference);
 }
 
 }  // namespace soden

@@ -51,6 +51,8 @@ class Fields {
   bool person(const std::optional<Canonicalizer>& canonicalizer, Person& person, bool skips_invalid) const;
   [[nodiscard]] Person person(const std::optional<Canonicalizer>& canonicalizer) const;
 
+  /// Whether all have been taken.
+  [[nodiscard]] bool empty() const { return left_.empty(); }
   /// Refuses what is left. `known` lists, for the message, the keys that would have been taken.
   void finish(std::string_view known) const;
   /// For a request that has one key.
@@ -74,8 +76,8 @@ class Fields {
 
 /// Reads an object whose every key names a kind into `person`, reusing its memory. With no `canonicalizer`
 /// only the shape is checked, and the person is empty. Returns false if it has skipped an identifier that
-/// cannot be read.
+/// cannot be read. The object may also have a `reference`.
 bool read_person(Fields::Value object, const std::optional<Canonicalizer>& canonicalizer, Person& person,
-                 bool skips_invalid);
+                 bool skips_invalid, std::optional<std::string>& reference);
 
 }  // namespace soden

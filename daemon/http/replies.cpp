@@ -12,7 +12,7 @@ unsigned status_for(std::string_view code) {
       {"ambiguous_file", 400},     {"unauthorized", 401},  {"forbidden", 403},   {"not_found", 404},
       {"method_not_allowed", 405}, {"too_large", 413},     {"bad_config", 400},  {"store_damaged", 500},
       {"not_ready", 503},          {"shutting_down", 503}, {"overloaded", 503},  {"unasked_lenders", 503},
-      {"store_unwritable", 507}};
+      {"store_unwritable", 507},   {"webhook_failed", 502}};
   if (const auto found = statuses.find(code); found != statuses.end()) return found->second;
   // What is left is a request that makes sense, but not in the node's present state.
   return code.starts_with("invalid_") ? 400 : 409;

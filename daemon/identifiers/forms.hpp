@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -11,6 +12,10 @@
 namespace soden::forms {
 
 constexpr bool is_vietnam(std::string_view region) { return region == "VN"; }
+/// Elsewhere days are UTC's.
+constexpr std::chrono::hours utc_offset_of(std::string_view region) {
+  return std::chrono::hours{is_vietnam(region) ? 7 : 0};
+}
 
 /// As "8.49E+10", "8,49e10" or "8E+10".
 [[nodiscard]] bool is_scientific(std::string_view text);

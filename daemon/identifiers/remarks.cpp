@@ -34,6 +34,19 @@ std::string addresses_in(std::string_view text) {
   return addresses;
 }
 
+/// `text` without its sums of money: numbers that start with neither 0 nor +, and are grouped in thousands,
+/// are round, or stand beside a currency or a word for an amount.
+std::string without_amounts(std::string_view text) {
+  static const std::string number = R"([1-9]\d{0,14}(?!\d))";
+  static const std::regex amounts{
+      R"((^|[^\d+@\w])(?:)"
+      "[1-9]\\d{0,2}([ .,])\\d{3}(?:\\2\\d{3})+(?![\\d@])|[1-9]\\d{2,11}000(?![\\d@])|" +
+          number + R"( ?(?:vnd|vnđ|vnĐ|usd|dong|đồng|đ|Đ|₫|d)(?=$|[ .,;:)/])|)" +
+          R"((?:vnd|vnđ|vnĐ|usd|₫|\$|amount|amount of|so tien|số tiền|du no|dư nợ):? ?)" + number + ')',
+      std::regex::icase};
+  return std::regex_replace(std::string{text}, amounts, "$1#");
+}
+
 /// What every way of writing it has: a number may come without its country's or bank's code.
 std::string core_of(const Identifier& identifier) {
   std::string_view value = identifier.value;
@@ -56,7 +69,7 @@ bool mentions(std::string_view text, const Person& person) {
 bool seems_to_name_someone(std::string_view text) {
   static const std::regex shapes{R"(\d{9}|(^|[^\d.,/-])(0|\+ ?\d)([ .()-]{0,2}\d){9}|\w@\w[\w-]*\.\w)"};
   // An address may have letters of any script, which `\w` does not match.
-  std::string ascii{text};
+  std::string ascii = without_amounts(text);
   std::ranges::replace_if(
       ascii, [](char c) { return !is_ascii(c); }, 'x');
   return std::regex_search(ascii, shapes);

@@ -14,8 +14,8 @@ inline constexpr std::size_t max_remark_bytes = 300;
 /// Whether `text` has one of the person's identifiers in it, however it is spaced or punctuated.
 [[nodiscard]] bool mentions(std::string_view text, const Person& person);
 
-/// Whether `text` has what may be anyone's phone number, national ID or email address. Dates and grouped
-/// amounts are not taken for one.
+/// Whether `text` has what may be anyone's phone number, national ID or email address. Dates and sums of
+/// money are not taken for one.
 [[nodiscard]] bool seems_to_name_someone(std::string_view text);
 
 /// Why a lender's own reference for a borrower cannot be used, as static text that follows "the reference".

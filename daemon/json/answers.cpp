@@ -6,6 +6,7 @@
 
 #include "daemon/identifiers/dates.hpp"
 #include "daemon/identifiers/printable.hpp"
+#include "daemon/risk/check_records.hpp"
 
 namespace soden {
 namespace {
@@ -63,6 +64,13 @@ void AnswerWriter::append_ending(std::string& out, std::size_t person) const {
 }
 
 void AnswerWriter::append(std::string& out, std::size_t person) {
+  append_unrecorded(out, person);
+  if (answers_.check_ids.empty() || answers_.check_ids[person] == 0) return;
+  out.back() = ',';
+  out.append(R"("check_id":")").append(risk::check_id_text(answers_.check_ids[person])) += "\"}";
+}
+
+void AnswerWriter::append_unrecorded(std::string& out, std::size_t person) {
   const Matches& matches = answers_.matches[person];
   if (matches.empty()) {
     if (answers_.doubt_about(person) != answers_.doubt || !answers_.unasked_about(person).empty())
@@ -88,6 +96,13 @@ void AnswerWriter::append(std::string& out, std::size_t person) {
   append_ending(out, person);
 }
 
+std::string answer_text(const Answers& answers, std::size_t person) {
+  std::string text;
+  text.reserve(512);
+  AnswerWriter{answers}.append(text, person);
+  return text;
+}
+
 Answers answers_in(const Json& list) {
   Answers answers;
   if (!list.empty()) list.front().at("stale").get_to(answers.stale);
@@ -99,6 +114,7 @@ Answers answers_in(const Json& list) {
     } else if (answer.contains("reason")) {
       answers.doubt = doubt_named(answer["reason"].get<std::string>()).value_or(Doubt::catching_up);
     }
+    answers.check_ids.push_back(risk::mark_from_hex(answer.value("check_id", "")).value_or(0));
     Matches& matches = answers.matches.emplace_back();
     for (const Json& match : answer.at("matches")) {
       const auto text = [&](const char* key) { return match.at(key).get<std::string>(); };

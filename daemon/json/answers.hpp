@@ -15,6 +15,7 @@ class AnswerWriter {
   void append(std::string& out, std::size_t person);
 
  private:
+  void append_unrecorded(std::string& out, std::size_t person);
   void append_unmatched(std::string& out, std::size_t person) const;
   void append_ending(std::string& out, std::size_t person) const;
 
@@ -24,6 +25,9 @@ class AnswerWriter {
   /// The whole answer for someone with no match, once there has been one.
   std::string unmatched_;
 };
+
+/// One person's answer, alone.
+[[nodiscard]] std::string answer_text(const Answers& answers, std::size_t person);
 
 /// Reads back a list of answers to one batch, without their clock and the names of unasked lenders.
 [[nodiscard]] Answers answers_in(const Json& list);

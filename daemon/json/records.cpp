@@ -8,6 +8,16 @@
 
 namespace soden {
 
+namespace {
+
+std::set<std::string_view> kinds_among(const risk::Subjects& subjects) {
+  std::set<std::string_view> kinds;
+  for (const risk::Subject& subject : subjects) kinds.insert(name_of(subject.kind));
+  return kinds;
+}
+
+}  // namespace
+
 Json json_of(const risk::Allowance& allowance) {
   return {{"id", fmt::format("{:016x}", allowance.subject.mark)},
           {"kind", name_of(allowance.subject.kind)},
@@ -18,15 +28,33 @@ Json json_of(const risk::Allowance& allowance) {
           {"by", allowance.actor}};
 }
 
+Json json_of(const risk::audit::Verified& chain) {
+  Json shown{{"records", chain.head.records}, {"hash", hex_of(chain.head.hash)}};
+  if (chain.trimmed > 0) shown["trimmed"] = chain.trimmed;
+  if (chain.erased > 0) shown["erased"] = chain.erased;
+  return shown;
+}
+
+Json json_of(const risk::CheckRecord& check) {
+  Json shown = Json::parse(check.answer);
+  shown.update({{"check_id", risk::check_id_text(check.id)},
+                {"reference", check.reference},
+                {"time", format_time(check.time)},
+                {"by", check.actor},
+                {"kinds", kinds_among(check.subjects)},
+                {"policy", {{"id", check.policy}}},
+                {"audit_record", check.audit_record}});
+  if (check.model_trained) shown["policy"]["trained"] = format_time(*check.model_trained);
+  return shown;
+}
+
 Json json_of(const risk::Dispute& dispute) {
-  std::set<std::string_view> kinds;
-  for (const risk::Subject& subject : dispute.subjects) kinds.insert(name_of(subject.kind));
   const WallTime until = dispute.is_open() ? SystemTime{}.wall() : dispute.closed;
   return {{"id", dispute.name()},
           {"direction", dispute.incoming ? "received" : "sent"},
           {"lender", dispute.peer_name},
           {"state", name_of(dispute.state)},
-          {"kinds", kinds},
+          {"kinds", kinds_among(dispute.subjects)},
           {"listings", dispute.listings},
           {"reason", dispute.reason},
           {"reply", dispute.reply},
@@ -36,13 +64,15 @@ Json json_of(const risk::Dispute& dispute) {
 }
 
 Json json_of(const risk::Event& event) {
-  if (event.type == risk::Event::Type::surge) {
-    Json surge{{"cursor", event.cursor}, {"time", format_time(event.time)}, {"type", name_of(event.type)},
-               {"lender", event.lender}, {"before", event.before},          {"added", event.added},
-               {"disputed", false}};
+  if (event.is_alert()) {
+    Json alert{{"cursor", event.cursor},      {"time", format_time(event.time)},
+               {"type", name_of(event.type)}, {"lender", event.lender},
+               {"disputed", false},           {"same_person", false}};
     // A program may read these of every event.
-    for (const char* field : {"reference", "kind", "category", "listed", "expires"}) surge[field] = "";
-    return surge;
+    for (const char* field : {"reference", "kind", "category", "listed", "expires"}) alert[field] = "";
+    for (const auto& detail : event.details)
+      std::visit([&](const auto& value) { alert[detail.first] = value; }, detail.second);
+    return alert;
   }
   return {{"cursor", event.cursor},
           {"time", format_time(event.time)},
@@ -53,7 +83,8 @@ Json json_of(const risk::Event& event) {
           {"category", event.category},
           {"listed", format_day(event.listed)},
           {"expires", format_day(event.expires)},
-          {"disputed", event.disputed}};
+          {"disputed", event.disputed},
+          {"same_person", event.same_person}};
 }
 
 Json json_of(const ProposalStatus& proposal) {

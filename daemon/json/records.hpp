@@ -5,12 +5,15 @@
 #include "daemon/core/status.hpp"
 #include "daemon/json/json.hpp"
 #include "daemon/risk/allowlist.hpp"
+#include "daemon/risk/check_records.hpp"
 #include "daemon/risk/disputes.hpp"
 #include "daemon/risk/watchlist.hpp"
 
 namespace soden {
 
 [[nodiscard]] Json json_of(const risk::Allowance& allowance);
+[[nodiscard]] Json json_of(const risk::audit::Verified& chain);
+[[nodiscard]] Json json_of(const risk::CheckRecord& check);
 [[nodiscard]] Json json_of(const risk::Dispute& dispute);
 [[nodiscard]] Json json_of(const risk::Event& event);
 [[nodiscard]] Json json_of(const ProposalStatus& proposal);

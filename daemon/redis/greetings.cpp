@@ -37,8 +37,9 @@ bool RedisSession::log_in(std::string_view token) {
 
 void RedisSession::refuse_for_scope() {
   if (queue_) queue_->spoilt = true;
-  replies.error(is_admitted() ? "NOPERM this client may check, and may not write"
-                              : "NOAUTH Authentication required.");
+  if (!is_admitted()) return replies.error("NOAUTH Authentication required.");
+  replies.error(grant_.scopes.allows(Scope::check) ? "NOPERM this client may check, and may not write"
+                                                   : "NOPERM this client may not check");
 }
 
 void RedisSession::refuse_command(const Command* command) {

@@ -163,8 +163,8 @@ bool RedisSession::run_command(std::string_view raw, bool queued) {
   if (writes_ && (!is(Command::Sort::write) || writes_->edits >= max_run)) return false;
   if ((!is(Command::Sort::check) || people_asked_ >= max_run) && !answer_checks()) return false;
 
-  const Scope needed = is(Command::Sort::write) ? Scope::write : Scope::check;
-  if (grant_.scope < needed &&
+  const Scope needed = is(Command::Sort::write) ? Scope::listings : Scope::check;
+  if (!grant_.scopes.allows(needed) &&
       !(well_formed && (command->name == "AUTH" || command->name == "HELLO" || command->name == "QUIT"))) {
     if (writes_ || !answer_checks()) return false;
     refuse_for_scope();

@@ -42,7 +42,7 @@ class RedisSession {
   /// The client has said QUIT or broken the protocol. Send what replies there are, and close.
   [[nodiscard]] bool is_over() const { return over_; }
 
-  [[nodiscard]] bool is_admitted() const { return grant_.scope != Scope::none; }
+  [[nodiscard]] bool is_admitted() const { return !grant_.scopes.empty(); }
   [[nodiscard]] const std::string& actor() const { return grant_.actor; }
 
   /// About how much it holds, with its replies and its writes on their way to the disk.

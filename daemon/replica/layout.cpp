@@ -97,6 +97,24 @@ bool has_rows(Snapshot& store, Table table, std::uint64_t last) {
   return found;
 }
 
+void scan_in_slices(const Store& store, Table table,
+                    const std::function<void(std::uint64_t, ByteView)>& visit) {
+  constexpr std::size_t slice_bytes = 4 << 20;
+  for (std::optional<std::uint64_t> next = 0; next;) {
+    std::size_t bytes = 0;
+    store.read()->scan(table, *std::exchange(next, std::nullopt), last_key,
+                       [&](std::uint64_t key, ByteView row) {
+                         if (bytes >= slice_bytes) {
+                           next = key;
+                           return false;
+                         }
+                         bytes += sizeof key + row.size();
+                         visit(key, row);
+                         return true;
+                       });
+  }
+}
+
 LocalState LocalState::load(Snapshot& store) {
   const auto record = store.get(table::meta, table::local_state_key);
   if (!record) return {};

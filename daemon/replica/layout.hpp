@@ -80,6 +80,14 @@ inline constexpr Table accounts{27};
 /// Watched mark to its guarded marks in other lenders' lists, and each of those back to the watched mark.
 inline constexpr Table covers{28};
 inline constexpr Table covered{29};
+/// Id to check record, a hash of each reference to those ids, and a hash of a policy's id to its text.
+inline constexpr Table checks{30};
+inline constexpr Table check_references{31};
+inline constexpr Table policies{32};
+/// Id to webhook.
+inline constexpr Table webhooks{33};
+/// A hash of what an alert was about, to the occasion on which it was last raised.
+inline constexpr Table alerts{34};
 
 /// The keys of `meta`.
 enum MetaKey : std::uint64_t {
@@ -92,6 +100,7 @@ enum MetaKey : std::uint64_t {
   granted_key = 6,
   briefing_key = 7,
   pending_events_key = 8,
+  earlier_model_key = 9,
 };
 
 }  // namespace table
@@ -100,6 +109,11 @@ inline constexpr std::uint64_t last_key = ~std::uint64_t{0};
 
 /// Whether a table has a key up to `last`.
 [[nodiscard]] bool has_rows(Snapshot& store, Table table, std::uint64_t last = last_key);
+
+/// Visits a whole table, on a fresh snapshot every few megabytes, so that the store can reuse its pages
+/// meanwhile.
+void scan_in_slices(const Store& store, Table table,
+                    const std::function<void(std::uint64_t, ByteView)>& visit);
 
 /// Empties the tables of a lender, or of `table::branch`.
 void clear_lender(Transaction& store, MemberId lender);

@@ -35,6 +35,8 @@ Disputes load_disputes(Snapshot& store, const Vault& vault) {
       dispute.received = WallTime{Duration{in.getReceived()}};
       dispute.closed = WallTime{Duration{in.getClosed()}};
       dispute.listings = in.getListings();
+      if (dispute.state == Dispute::State::upheld && dispute.settled_until == WallTime{})
+        dispute.settled_until = dispute.closed + Dispute::settled_for;
       return dispute;
     });
     return true;

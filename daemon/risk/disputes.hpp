@@ -15,6 +15,8 @@ struct Dispute {
   static constexpr std::size_t max_subjects = 24;
   /// How many a lender may have open against others. With the two limits above, they fit one note.
   static constexpr std::size_t max_open = 200;
+  /// How long listings that were upheld cannot be disputed again.
+  static constexpr std::chrono::days settled_for{90};
 
   /// The values are stored and sent.
   enum class State : std::uint8_t {
@@ -31,6 +33,8 @@ struct Dispute {
   std::string reason;
   State state = State::open;
   std::string reply;
+  /// If it was upheld.
+  WallTime settled_until;
 
   // Not sent.
 
@@ -44,6 +48,8 @@ struct Dispute {
   std::size_t listings = 0;
 
   [[nodiscard]] bool is_open() const { return state == State::open; }
+  /// It is kept only so that the other lender gets its answer, and does not open it anew.
+  [[nodiscard]] bool is_erased() const { return !is_open() && subjects.empty(); }
   [[nodiscard]] std::string name() const;
   bool operator==(const Dispute&) const = default;
 };

@@ -34,6 +34,7 @@ Enrolment::Revision Enrolment::revise(Watchers stored, const Borrowers::Entries&
   for (const Borrowers::Entry& entry : wanted) {
     const std::string_view reference = borrowers_.reference(entry);
     const std::uint64_t id = vault_.id_of(reference);
+    if (entry.partner_count > 0) next.partners[id] = borrowers_.partners(entry);
     if (auto known = stored.sealed_references.extract(id)) {
       next.sealed_references.insert(std::move(known));
     } else {
@@ -41,9 +42,13 @@ Enrolment::Revision Enrolment::revise(Watchers stored, const Borrowers::Entries&
       ++revision.gained;
     }
   }
-  if (!replace_) next.sealed_references.merge(stored.sealed_references);
+  if (!replace_) {
+    next.sealed_references.merge(stored.sealed_references);
+    next.partners.insert(stored.partners.begin(), stored.partners.end());
+  }
   revision.lost = stored.sealed_references.size();
-  revision.differs = revision.gained > 0 || revision.lost > 0 || next.newer_marks != stored.newer_marks;
+  revision.differs = revision.gained > 0 || revision.lost > 0 || next.newer_marks != stored.newer_marks ||
+                     next.partners != stored.partners;
   if (revision.gained > 0 && next.sealed_references.size() > max_borrowers_of_identifier)
     throw too_many_borrowers();
   return revision;

@@ -21,8 +21,11 @@ namespace soden::risk::watchlist {
 struct EventWriter {
   Transaction& store;
   const Roster& roster;
+  const Markers& markers;
   MemberId lender = 0;
   WallTime now;
+  /// The store before the change, which shows what a listing that has gone was listed with.
+  Snapshot* earlier = nullptr;
   State next = state(store);
 
   void write(Event::Type type, Mark mark, const Listing& listing, const Watchers& watchers);

@@ -60,15 +60,15 @@ GuardedView::Outcome GuardedView::reconcile(Mark open, const Watchers& watchers,
 
 void GuardedBook::settle(Mark open, Covers covers, bool was_withdrawn) {
   const Watchers watchers = watchers_of(events_.store, open);
-  const Cover& before = covers[events_.lender];
-  auto [after, event] = list_.reconcile(open, watchers, before, was_withdrawn);
+  const Cover before = covers[events_.lender];
+  const auto [after, event] = list_.reconcile(open, watchers, before, was_withdrawn);
+  covers.erase(events_.lender);
+  if (after && *after != Cover{}) covers[events_.lender] = *after;
+  save_covers(events_.store, open, covers);
   if (event) {
     const auto listing = after ? after->told : listing_in(events_.store, events_.lender, open);
     events_.write(*event, open, listing ? *listing : before.told.value(), watchers);
   }
-  covers.erase(events_.lender);
-  if (after && *after != Cover{}) covers[events_.lender] = std::move(*after);
-  save_covers(events_.store, open, covers);
 }
 
 bool GuardedBook::notice(Mark mark, const std::optional<Listing>& before, bool may_have_moved) {
@@ -138,8 +138,10 @@ BookSlice::BookSlice(Snapshot& store, const Roster& roster, const std::vector<Me
   });
 }
 
-std::map<MemberId, std::uint64_t> BookSlice::write(Transaction& store, const Roster& roster, MarkCache& cache,
+std::map<MemberId, std::uint64_t> BookSlice::write(Transaction& store, const Finder& finder,
                                                    WallTime now) const {
+  const auto view = finder.view();
+  const Roster& roster = *view->roster;
   std::map<MemberId, std::uint64_t> gained;
   for (const auto* work : {&uncovered, &unsettled}) {
     for (const auto& [lender, marks] : *work) {
@@ -151,10 +153,10 @@ std::map<MemberId, std::uint64_t> BookSlice::write(Transaction& store, const Ros
         }
         continue;
       }
-      EventWriter events{store, roster, lender, now};
+      EventWriter events{store, roster, view->markers, lender, now};
       GuardedBook book{events};
       for (const Mark open : marks) {
-        if (book.cover(open, cache) && work == &uncovered) ++gained[lender];
+        if (book.cover(open, finder.cache()) && work == &uncovered) ++gained[lender];
       }
       save_state(store, events.next);
     }

@@ -89,8 +89,7 @@ struct BookSlice {
             const std::vector<MemberId>& askable, Mark first, Day today);
 
   /// Returns how many of each lender's `uncovered` are now covered.
-  std::map<MemberId, std::uint64_t> write(Transaction& store, const Roster& roster, MarkCache& cache,
-                                          WallTime now) const;
+  std::map<MemberId, std::uint64_t> write(Transaction& store, const Finder& finder, WallTime now) const;
 };
 
 }  // namespace soden::risk::watchlist

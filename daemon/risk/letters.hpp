@@ -16,7 +16,7 @@ namespace soden::risk {
 
 struct Letter {
   std::vector<Dispute> requests;
-  /// Only their id, state and reply.
+  /// Only their id, state, reply and how long they are settled.
   std::vector<Dispute> answers;
 
   bool operator==(const Letter&) const = default;

@@ -14,6 +14,9 @@ namespace {
 constexpr std::array<std::string_view, 3> lender_counts{"lenders=1", "lenders=2", "lenders=3+"};
 constexpr std::array<std::string_view, 4> ages{"newest=0-90d", "newest=91d-1y", "newest=1-3y", "newest=3y+"};
 
+/// Stands for the time before the first score.
+constexpr std::array<std::uint8_t, 1> no_model{};
+
 /// How many values the trait's feature can take.
 std::size_t values_beside(std::string_view trait) {
   return trait.starts_with("lenders=")  ? lender_counts.size()
@@ -101,6 +104,8 @@ std::optional<double> Model::risk(const Traits& traits) const {
 }
 
 void Model::save(Transaction& store) const {
+  store.put(table::meta, table::earlier_model_key,
+            copy_of(store.get(table::meta, table::model_key).value_or(no_model)));
   store.put(table::meta, table::model_key, codec::encode<schema::Model>([&](auto out) {
               out.setTrained(milliseconds_of(trained_));
               codec::write_each(out.initCounts(codec::count(counts_)), counts_,
@@ -110,6 +115,16 @@ void Model::save(Transaction& store) const {
                                   one.setUnpaid(entry.second.unpaid);
                                 });
             }));
+}
+
+void Model::restore_earlier(Transaction& store) {
+  const Bytes earlier = copy_of(store.get(table::meta, table::earlier_model_key).value_or(ByteView{}));
+  if (earlier.empty())
+    throw Error{"nothing_to_undo", "there is no training to undo",
+                "only the last `soden policy train` can be, once"};
+  std::ranges::equal(earlier, no_model) ? store.erase(table::meta, table::model_key)
+                                        : store.put(table::meta, table::model_key, earlier);
+  store.erase(table::meta, table::earlier_model_key);
 }
 
 std::optional<Model> Model::load(Snapshot& store) {

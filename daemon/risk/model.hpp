@@ -58,7 +58,10 @@ class Model {
   [[nodiscard]] const std::map<std::string, Count>& counts() const { return counts_; }
   [[nodiscard]] WallTime trained() const { return trained_; }
 
+  /// Keeps the one that it replaces.
   void save(Transaction& store) const;
+  /// Puts that one back, once. Throws Error `nothing_to_undo`.
+  static void restore_earlier(Transaction& store);
   static std::optional<Model> load(Snapshot& store);
 
  private:

@@ -101,4 +101,26 @@ Ruling decide(const Policy& policy, const Evidence& evidence) {
   return ruling;
 }
 
+Grounds grounds_of(const Policy& policy, const Evidence& evidence) {
+  Grounds grounds{.in_doubt = !evidence.doubt.empty()};
+  std::vector<const Rule*> adverse;
+  for (std::size_t index = 0; index < policy.rules.size(); ++index) {
+    const Rule& rule = policy.rules[index];
+    const bool counts =
+        rule.points > 0 || is_among(policy.deny.of, index) || is_among(policy.review.of, index);
+    if (Ruling scratch; !counts || !apply(rule, policy, evidence, scratch)) continue;
+    if (rule.sort == Rule::Sort::listings) adverse.push_back(&rule);
+    grounds.by_risk |= rule.sort == Rule::Sort::risk;
+    grounds.in_doubt |= rule.sort == Rule::Sort::stale_lenders;
+  }
+  for (const Match& match : evidence.matches) {
+    const auto counts = [&](const Rule* rule) {
+      return fits(*rule, match, evidence) && policy.weight_of(match.lender) > 0;
+    };
+    if ((grounds.by_risk && !match.allowed) || std::ranges::any_of(adverse, counts))
+      grounds.listings.push_back(match);
+  }
+  return grounds;
+}
+
 }  // namespace soden::risk

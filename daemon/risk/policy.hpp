@@ -87,4 +87,15 @@ struct Ruling {
 /// who is listed, since a graver listing may be among those missing.
 [[nodiscard]] Ruling decide(const Policy& policy, const Evidence& evidence);
 
+/// What told against an applicant.
+struct Grounds {
+  Matches listings;
+  bool by_risk = false;
+  /// Listings may have been missing.
+  bool in_doubt = false;
+};
+
+/// The evidence behind each rule that holds, but for those that only speak in the applicant's favour.
+[[nodiscard]] Grounds grounds_of(const Policy& policy, const Evidence& evidence);
+
 }  // namespace soden::risk

@@ -22,6 +22,7 @@ struct Watchers {
   struct Borrower {
     id @0 :UInt64;  # A keyed hash of the reference.
     sealedReference @1 :Data;
+    partners @2 :List(UInt64);  # The borrower's national IDs or, for one of those, its other identifiers.
   }
 }
 
@@ -53,14 +54,22 @@ struct Event {
   listed @7 :UInt16;
   expires @8 :UInt16;
   disputed @9 :Bool;
-  before @10 :UInt64;  # These two are a surge's, which has no borrower or listing.
+  before @10 :UInt64;  # A surge has these two, or `details` of the same names.
   added @11 :UInt64;
+  samePerson @12 :Bool;
+  details @13 :List(Detail);  # Of an event about no borrower.
+  struct Detail {
+    name @0 :Text;
+    text @1 :Text;
+    number @2 :UInt64;  # If it has no text.
+  }
 }
 
 # Stored sealed, whole.
 struct AuditRecord {
   statement @0 :Text;  # The JSON that the chain hashes.
   groups @1 :List(Group);
+  originalHash @2 :Data;  # Set once an erasure has rewritten the statement.
 
   struct Group {
     name @0 :Text;
@@ -100,6 +109,7 @@ struct Dispute {
   received @10 :Int64;
   closed @11 :Int64;
   listings @12 :UInt32;
+  settledUntil @13 :Int64;
 }
 
 # The content of a member's post note.
@@ -179,4 +189,40 @@ struct Covers {
     key @0 :UInt64;
     mark @1 :UInt64;
   }
+}
+
+# Stored sealed, whole.
+struct CheckRecord {
+  time @0 :Int64;
+  actor @1 :Text;
+  reference @2 :Text;
+  marks @3 :List(UInt64);
+  kinds @4 :Data;  # One for each mark.
+  answer @5 :Text;
+  verdict @6 :Text;
+  decision @7 :UInt8;
+  policy @8 :Text;
+  modelTrained @9 :Int64;  # 0 if there was no learned score.
+  auditRecord @10 :UInt64;
+  listings @11 :List(Ground);
+  byRisk @12 :Bool;
+  inDoubt @13 :Bool;
+  struct Ground {
+    kind @0 :UInt8;
+    lender @1 :Text;
+    category @2 :Text;
+    listed @3 :UInt16;
+    expires @4 :UInt16;
+    disputed @5 :Bool;
+  }
+}
+
+# Stored sealed, whole.
+struct Webhook {
+  url @0 :Text;
+  secret @1 :Data;
+  authority @2 :Text;
+  types @3 :UInt32;  # A bit for each type of event.
+  created @4 :Int64;
+  cursor @5 :UInt64;
 }

@@ -49,4 +49,8 @@ inline std::vector<Mark> marks_of(const Subjects& subjects) {
   return marks;
 }
 
+inline bool has_any(const Subjects& subjects, std::span<const Mark> marks) {
+  return std::ranges::find_first_of(subjects, marks, {}, &Subject::mark) != subjects.end();
+}
+
 }  // namespace soden::risk

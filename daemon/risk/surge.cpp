@@ -4,8 +4,8 @@
 
 #include <boost/endian/conversion.hpp>
 
+#include "daemon/risk/events.hpp"
 #include "daemon/risk/records.hpp"
-#include "daemon/risk/watchlist.hpp"
 #include "filter/sparse.hpp"
 
 namespace soden::risk {
@@ -212,7 +212,8 @@ bool surge::notice(Transaction& store, const Roster& roster, MemberId lender, co
   }
   if (leaps) {
     growth.surge->latest = now;
-    watchlist::tell_of_surge(store, roster.find(lender)->name, before, settled - before, now);
+    events::raise(store, Event::Type::surge, roster.find(lender)->name,
+                  {{"before", before}, {"added", settled - before}}, now);
   }
   if (has_new_sample || growth.surge) save_growth(store, lender, growth);
   return leaps || has_lapsed;

@@ -13,8 +13,10 @@ Watchers watchers_of(Snapshot& store, Mark mark) {
 Watchers watchers_in(ByteView record) {
   return read_record<schema::Watchers>(record, [](auto in) {
     Watchers watchers{kind_numbered(in.getKind())};
-    for (const auto one : in.getBorrowers())
+    for (const auto one : in.getBorrowers()) {
       watchers.sealed_references[one.getId()] = codec::bytes(one.getSealedReference());
+      for (const Mark partner : one.getPartners()) watchers.partners[one.getId()].push_back(partner);
+    }
     watchers.newer_marks = codec::read_each(in.getNewerMarks(), 255, std::identity{});
     return watchers;
   });
@@ -30,9 +32,12 @@ void save_watchers(Transaction& store, Mark mark, const Watchers& watchers) {
               if (!watchers.newer_marks.empty())
                 out.setNewerMarks({watchers.newer_marks.data(), watchers.newer_marks.size()});
               codec::write_each(out.initBorrowers(codec::count(watchers.sealed_references)),
-                                watchers.sealed_references, [](auto one, const auto& entry) {
+                                watchers.sealed_references, [&](auto one, const auto& entry) {
                                   one.setId(entry.first);
                                   one.setSealedReference(codec::blob(entry.second));
+                                  if (const auto found = watchers.partners.find(entry.first);
+                                      found != watchers.partners.end())
+                                    one.setPartners({found->second.data(), found->second.size()});
                                 });
             }));
 }

@@ -15,6 +15,8 @@ struct Watchers {
   std::map<std::uint64_t, Bytes> sealed_references;
   /// The same identifier's, in later epochs.
   std::vector<Mark> newer_marks;
+  /// By the same: the borrower's national IDs or, if this is one, its other identifiers. No list is empty.
+  std::map<std::uint64_t, std::vector<Mark>> partners;
 
   /// Its part of `State::identifiers`.
   [[nodiscard]] std::size_t counted() const { return newer_marks.empty() ? sealed_references.size() : 0; }

@@ -9,11 +9,6 @@
 
 namespace soden::risk {
 
-std::string_view name_of(Event::Type type) {
-  constexpr std::array<std::string_view, 5> names{"listed", "changed", "withdrawn", "expired", "surge"};
-  return names.at(static_cast<std::size_t>(type) - 1);
-}
-
 namespace watchlist {
 namespace {
 
@@ -69,6 +64,17 @@ void save(Transaction& store, const std::vector<Pending>& pending) {
             }));
 }
 
+/// Takes a mark out of the records of its borrowers' other identifiers.
+void forget_partner(Transaction& store, Mark mark, const Watchers& watchers) {
+  std::set<Mark> partners;
+  for (const auto& [id, marks] : watchers.partners) partners.insert(marks.begin(), marks.end());
+  for (const Mark partner : partners) {
+    Watchers other = watchers_of(store, partner);
+    for (auto& [id, marks] : other.partners) std::erase(marks, mark);
+    save_watchers(store, partner, other);
+  }
+}
+
 /// How many mark keys have come after that of an epoch.
 std::size_t epochs_after(const Roster& roster, std::uint8_t epoch) {
   return std::ranges::count_if(roster.markings(), [&](const Marking& marking) {
@@ -88,10 +94,15 @@ State state(Snapshot& store) {
 
 std::uint64_t remove(Transaction& store, const Subjects& subjects) {
   std::uint64_t removed = 0;
+  std::vector<Pending> pending = load_pending(store);
   for (const Subject& subject : subjects) {
-    removed = std::max<std::uint64_t>(removed, watchers_of(store, subject.mark).sealed_references.size());
+    const Watchers watchers = watchers_of(store, subject.mark);
+    removed = std::max<std::uint64_t>(removed, watchers.sealed_references.size());
+    forget_partner(store, subject.mark, watchers);
     save_watchers(store, subject.mark, {});
+    std::erase_if(pending, [&](const Pending& gone) { return gone.mark == subject.mark; });
   }
+  save(store, pending);
   State next = state(store);
   next.identifiers -= std::min(removed, next.identifiers);
   save_state(store, next);
@@ -106,8 +117,48 @@ std::vector<std::string> references(Snapshot& store, const Vault& vault, Mark ma
   return found;
 }
 
-void notice(Transaction& store, const Store& committed, const Roster& roster, MemberId lender,
-            const Effects& effects, WallTime now) {
+std::vector<Mark> marks_of_reference(const Store& store, const Vault& vault, std::string_view reference) {
+  const std::uint64_t id = vault.id_of(reference);
+  std::vector<Mark> marks;
+  scan_in_slices(store, table::watched, [&](Mark mark, ByteView record) {
+    if (watchers_in(record).sealed_references.contains(id)) marks.push_back(mark);
+  });
+  return marks;
+}
+
+std::uint64_t remove_reference(Transaction& store, const Vault& vault, std::string_view reference,
+                               std::span<const Mark> marks) {
+  const std::uint64_t id = vault.id_of(reference);
+  std::uint64_t removed = 0;
+  for (const Mark mark : marks) {
+    Watchers watchers = watchers_of(store, mark);
+    if (watchers.sealed_references.erase(id) == 0) continue;
+    if (watchers.newer_marks.empty()) ++removed;
+    save_watchers(store, mark, watchers);
+  }
+  State next = state(store);
+  next.identifiers -= std::min(removed, next.identifiers);
+  save_state(store, next);
+  return removed;
+}
+
+void notice_removal(Transaction& store, const Store& committed, const Roster& roster, const Markers& markers,
+                    MemberId lender, WallTime now) {
+  const auto earlier = committed.read();
+  EventWriter events{store, roster, markers, lender, now, earlier.get()};
+  earlier->scan(table::watched, 0, last_mark, [&](Mark mark, ByteView record) {
+    const Covers covers = roster.guard_epoch() ? covers_of(*earlier, mark) : Covers{};
+    const auto cover = covers.find(lender);
+    const auto listing = cover != covers.end() ? cover->second.told : listing_in(*earlier, lender, mark);
+    if (const auto type = what_happened(listing, std::nullopt, day_of(now)))
+      events.write(*type, mark, *listing, watchers_in(record));
+    return true;
+  });
+  save_state(store, events.next);
+}
+
+void notice(Transaction& store, const Store& committed, const Roster& roster, const Markers& markers,
+            MemberId lender, const Effects& effects, WallTime now) {
   const auto watched_among = [&](std::initializer_list<std::span<const Mark>> runs) {
     std::set<Mark> found;
     for (const auto marks : runs) {
@@ -121,7 +172,7 @@ void notice(Transaction& store, const Store& committed, const Roster& roster, Me
   const std::set<Mark> maybe_moved = watched_among({effects.maybe_moved});
 
   const auto earlier = committed.read();
-  EventWriter events{store, roster, lender, now};
+  EventWriter events{store, roster, markers, lender, now, earlier.get()};
   GuardedBook guarded{events};
   std::vector<Pending> pending = load_pending(store);
   for (const Mark mark : watched) {
@@ -154,47 +205,6 @@ void notice(Transaction& store, const Store& committed, const Roster& roster, Me
   });
   save(store, pending);
   save_state(store, events.next);
-}
-
-void tell_of_surge(Transaction& store, const std::string& lender, std::uint64_t before, std::uint64_t added,
-                   WallTime now) {
-  State next = state(store);
-  store.put(table::events, next_cursor(next, now), codec::encode<schema::Event>([&](auto out) {
-              out.setType(static_cast<std::uint8_t>(Event::Type::surge));
-              out.setTime(milliseconds_of(now));
-              out.setLender(lender);
-              out.setBefore(before);
-              out.setAdded(added);
-            }));
-  save_state(store, next);
-}
-
-void events(Snapshot& store, const Vault& vault, std::uint64_t after,
-            const std::function<bool(Event)>& visit) {
-  if (after == last_key) return;
-  store.scan(table::events, after + 1, last_key, [&](std::uint64_t cursor, ByteView record) {
-    return visit(read_record<schema::Event>(record, [&](auto in) {
-      codec::require(in.getType() >= 1 && in.getType() <= 5, "an event is of no known type");
-      if (Event::Type{in.getType()} == Event::Type::surge) {
-        return Event{.cursor = cursor,
-                     .type = Event::Type::surge,
-                     .time = WallTime{Duration{in.getTime()}},
-                     .lender = codec::text(in.getLender()),
-                     .before = in.getBefore(),
-                     .added = in.getAdded()};
-      }
-      return Event{cursor,
-                   Event::Type{in.getType()},
-                   WallTime{Duration{in.getTime()}},
-                   {in.getMark(), kind_numbered(in.getKind())},
-                   vault.open_text(codec::view(in.getSealedReference()), table::watched),
-                   codec::text(in.getLender()),
-                   codec::text(in.getCategory()),
-                   day_numbered(in.getListed()),
-                   day_numbered(in.getExpires()),
-                   in.getDisputed()};
-    }));
-  });
 }
 
 }  // namespace watchlist

@@ -8,32 +8,11 @@
 #include <vector>
 
 #include "daemon/replica/list_writer.hpp"
+#include "daemon/risk/events.hpp"
 #include "daemon/risk/subject.hpp"
 #include "daemon/risk/vault.hpp"
 
 namespace soden::risk {
-
-struct Event {
-  /// The values are stored.
-  enum class Type : std::uint8_t { listed = 1, changed = 2, withdrawn = 3, expired = 4, surge = 5 };
-
-  /// Ascending. It starts from the time, so that a restored node does not give one out twice.
-  std::uint64_t cursor = 0;
-  Type type = Type::listed;
-  WallTime time;
-  Subject subject;
-  std::string reference;
-  std::string lender;
-  // The listing as it now is, or last was.
-  std::string category;
-  Day listed;
-  Day expires;
-  bool disputed = false;
-  // A surge has only a lender and these: the size of its list a day ago, and the listings added since.
-  std::uint64_t before = 0;
-  std::uint64_t added = 0;
-};
-[[nodiscard]] std::string_view name_of(Event::Type type);
 
 namespace watchlist {
 
@@ -48,19 +27,22 @@ struct State {
 
 /// Stops watching one identifier, whose marks these are. Returns how many borrowers had it.
 std::uint64_t remove(Transaction& store, const Subjects& subjects);
+/// The marks that are watched under a reference. It reads the whole book.
+[[nodiscard]] std::vector<Mark> marks_of_reference(const Store& store, const Vault& vault,
+                                                   std::string_view reference);
+/// Stops watching those for that borrower alone. Returns how many identifiers they were.
+std::uint64_t remove_reference(Transaction& store, const Vault& vault, std::string_view reference,
+                               std::span<const Mark> marks);
+
 [[nodiscard]] std::vector<std::string> references(Snapshot& store, const Vault& vault, Mark mark);
 
 /// Stores an event for each watched borrower whom another lender's change concerns. `store` has the change,
 /// and `committed` does not yet. A listing that has, or may have, moved to a newer mark key is not withdrawn.
-void notice(Transaction& store, const Store& committed, const Roster& roster, MemberId lender,
-            const Effects& effects, WallTime now);
-
-void tell_of_surge(Transaction& store, const std::string& lender, std::uint64_t before, std::uint64_t added,
-                   WallTime now);
-
-/// Visits the events after a cursor, in order, until `visit` returns false.
-void events(Snapshot& store, const Vault& vault, std::uint64_t after,
-            const std::function<bool(Event)>& visit);
+void notice(Transaction& store, const Store& committed, const Roster& roster, const Markers& markers,
+            MemberId lender, const Effects& effects, WallTime now);
+/// The same for a lender that leaves the roster, and its whole list with it.
+void notice_removal(Transaction& store, const Store& committed, const Roster& roster, const Markers& markers,
+                    MemberId lender, WallTime now);
 
 }  // namespace watchlist
 }  // namespace soden::risk

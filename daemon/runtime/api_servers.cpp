@@ -78,12 +78,14 @@ ApiServers::ApiServers(Node& node, Sockets& sockets)
   const Settings& settings = node.settings();
   const auto listeners = [&](FileDescriptor& local, FileDescriptor& tcp) {
     std::vector<ListeningSocket> both;
-    both.push_back({.socket = std::move(local), .group_scope = settings.socket_group_scope});
+    const Authenticate by_token = [&node](std::string_view secret) {
+      return service::grant_of_token(node, hash_of(bytes_of(secret)));
+    };
+    both.push_back({.socket = std::move(local),
+                    .group_scope = settings.socket_group_scope,
+                    .authenticate_staff = by_token});
     if (tcp)
-      both.push_back(
-          {.socket = std::move(tcp),
-           .authenticate = [&node](std::string_view secret) { return service::grant_of_token(node, secret); },
-           .certificate = certificate_});
+      both.push_back({.socket = std::move(tcp), .authenticate = by_token, .certificate = certificate_});
     return both;
   };
   http_ = std::make_unique<HttpServer>(listeners(sockets.http, sockets.tcp_http), settings.threads,
@@ -100,6 +102,7 @@ void ApiServers::wind_down() {
   http_->wind_down();
   redis_->wind_down();
   api_.console.wind_down();
+  api_.webhooks.stop();
 }
 
 std::vector<std::string> ApiServers::reload(const risk::Actor& actor) {

@@ -50,9 +50,11 @@ struct ListeningSocket {
   /// Set for TCP, where each request needs a token. On a Unix socket the kernel says who the client is.
   Authenticate authenticate;
   /// For a Unix socket's clients other than root and the node's own user.
-  Scope group_scope = Scope::none;
+  Scopes group_scope;
   /// Null for no TLS.
   std::shared_ptr<const Certificate> certificate;
+  /// For a Unix socket, where a member of staff can show a token to act under their own name.
+  Authenticate authenticate_staff;
 };
 
 // A socket's path may be longer than an address can hold. Both return nothing, with errno set, on failure.

@@ -41,7 +41,7 @@ ServedConnection::ServedConnection(Socket socket, const ListeningSocket& listene
       ::getsockopt(stream_.socket().native_handle(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
     return;
   grant_ = {fmt::format("uid={} pid={}", peer.uid, peer.pid),
-            peer.uid == 0 || peer.uid == ::geteuid() ? Scope::admin : listener.group_scope, true};
+            peer.uid == 0 || peer.uid == ::geteuid() ? Scopes{Scope::admin} : listener.group_scope, true};
 }
 
 void ServedConnection::begin(std::shared_ptr<ClientBudget::Account> account, std::function<void()> on_end) {

@@ -14,6 +14,8 @@
 
 namespace soden {
 
+struct DecisionConfig;
+
 enum class Verdict { clear, listed, unknown };
 
 inline std::string_view name_of(Verdict verdict) {
@@ -45,6 +47,11 @@ struct Answers {
   std::vector<std::size_t> too_many_unasked;
   /// The quota that the answers took, by lender.
   std::map<std::string, std::uint64_t> spent;
+  /// What decided them, and when.
+  std::shared_ptr<const DecisionConfig> config;
+  WallTime time;
+  /// By person, once some have been recorded. 0 for those that were not.
+  std::vector<std::uint64_t> check_ids;
 
   [[nodiscard]] std::span<const Unasked> unasked_about(std::size_t person) const {
     return {std::ranges::lower_bound(unasked, person, {}, &Unasked::person),

@@ -1,8 +1,8 @@
 #include "daemon/services/audit.hpp"
 
-#include "daemon/core/guarded_lists.hpp"
 #include "daemon/services/asking.hpp"
 #include "daemon/services/limits.hpp"
+#include "daemon/services/person_search.hpp"
 
 namespace soden::service {
 namespace {
@@ -14,20 +14,6 @@ std::unique_ptr<Snapshot> flushed_store(Node& node) {
     if (error.code() != "store_unwritable") throw;  // What is on a full disk can still be read.
   }
   return node.store().read();
-}
-
-Matches stored_listings(Snapshot& store, const Roster& roster, const risk::Subjects& subjects) {
-  Matches listings;
-  for (const auto& [id, member] : roster.members()) {
-    for (const auto& [mark, kind] : subjects) {
-      const auto row = store.get(table::listings(id), mark);
-      if (!row) continue;
-      const Listing listing = Listing::from_row(*row);
-      listings.push_back({kind, member.name, roster.categories().at(listing.category), listing.listed,
-                          listing.expires, listing.disputed});
-    }
-  }
-  return listings;
 }
 
 std::vector<Dossier::Record> records_about(Snapshot& store, const risk::Vault& vault,
@@ -46,25 +32,6 @@ std::vector<Dossier::Record> records_about(Snapshot& store, const risk::Vault& v
   return records;
 }
 
-/// With the marks in other lenders' guarded lists, and under every key that this lender's has had.
-risk::Subjects with_guarded_marks(Node& node, const Person& person, const risk::Subjects& open) {
-  std::set<risk::Subject> guarded;
-  const auto view = node.finder().view();
-  for (const auto& list : view->guarded) {
-    for (const Identifier& identifier : person) {
-      for (const Mark mark : node.finder().guarded_marks(list.lender, identifier))
-        guarded.insert({mark, identifier.kind});
-    }
-  }
-  const auto own_keys = [](Role& role) { return role.guard().keys().all(); };
-  for (const ListKey& key : node.settings().follow ? std::vector<ListKey>{} : node.run(own_keys)) {
-    for (const auto& [mark, kind] : open) guarded.insert({key.mark(mark), kind});
-  }
-  risk::Subjects all = open;
-  all.insert(all.end(), guarded.begin(), guarded.end());
-  return all;
-}
-
 Dossier gather(Snapshot& store, const risk::Vault& vault, const Roster& roster,
                const risk::Subjects& subjects) {
   const auto is_theirs = [&](const risk::Subject& subject) {
@@ -78,8 +45,8 @@ Dossier gather(Snapshot& store, const risk::Vault& vault, const Roster& roster,
     for (std::string& reference : risk::watchlist::references(store, vault, subject.mark))
       found.references.insert(std::move(reference));
   }
-  risk::watchlist::events(store, vault, 0, [&](const risk::Event& event) {
-    if (is_theirs(event.subject)) found.events.push_back(event);
+  risk::events::read(store, vault, 0, [&](const risk::Event& event) {
+    if (!event.is_alert() && is_theirs(event.subject)) found.events.push_back(event);
     return true;
   });
   for (const auto& [id, dispute] : risk::load_disputes(store, vault)) {
@@ -100,7 +67,7 @@ std::string audit_page(Node& node, std::uint64_t after) {
   return page;
 }
 
-risk::audit::Head verify_audit(Node& node, const std::optional<std::string>& noted) {
+risk::audit::Verified verify_audit(Node& node, const std::optional<std::string>& noted) {
   return risk::audit::verify(*flushed_store(node), node.decision_config()->vault(), noted);
 }
 
@@ -112,6 +79,7 @@ Dossier dossier(Node& node, const Person& person, const risk::Actor& actor) {
   const auto inquiry = answered(node, begin_inquiry(node, {&person, 1}));
   Dossier found =
       gather(*flushed_store(node), vault, *view->roster, with_guarded_marks(node, person, subjects));
+  found.checks = checks_about(node.store(), vault, marks_of(subjects));
   found.unasked = unasked_in(node.finder().find({&person, 1}, node.today()), node, inquiry.get());
   node.run([&](Role& role) {
     role.recorder().record({actor, "access_request", {}, {{"shown", marks_of(subjects)}}});

@@ -15,7 +15,7 @@ namespace soden::service {
 /// The records after number `after`, as the lines of an export, until they fill a page.
 [[nodiscard]] std::string audit_page(Node& node, std::uint64_t after);
 /// Throws Error if the chain is broken, or no longer has the hash that was `noted`.
-[[nodiscard]] risk::audit::Head verify_audit(Node& node, const std::optional<std::string>& noted);
+[[nodiscard]] risk::audit::Verified verify_audit(Node& node, const std::optional<std::string>& noted);
 
 /// All that a node holds about one person.
 struct Dossier {
@@ -34,6 +34,7 @@ struct Dossier {
   std::vector<Record> records;
   /// The guarded lists whose listings may be missing here.
   std::vector<Unasked> unasked;
+  std::vector<risk::CheckRecord> checks;
 };
 /// Looking someone up is itself recorded, since an auditor asks about it.
 [[nodiscard]] Dossier dossier(Node& node, const Person& person, const risk::Actor& actor);

@@ -166,7 +166,8 @@ Answers check(const Node& node, std::span<const Person> people, const CheckOptio
   const auto start = std::chrono::steady_clock::now();
   const WallTime now = node.now();
   Answers answers = find_matches(node, people, options, now);
-  const auto config = node.decision_config();
+  answers.time = now;
+  const auto& config = answers.config = node.decision_config();
   if (config->has_allowances || config->surge_rule.holds)
     qualify_matches(node, *config, answers, people, day_of(now));
   if (options.wants_rulings || config->audit_checks) apply_policy(*config, answers, day_of(now));

@@ -46,7 +46,10 @@ std::vector<DisputeInFile> find_disputed(Node& node, FileIntake& file) {
   file.read([&](const Row& row) {
     for (const risk::Subject& subject : risk::subjects_of(row.person, markers)) {
       for (auto [entry, end] = by_mark.equal_range(subject.mark); entry != end; ++entry) {
-        if (auto& lines = found[entry->second].lines; lines.size() < max_lines_found) lines.insert(row.line);
+        DisputeInFile& one = found[entry->second];
+        if (one.lines.size() == max_lines_found) continue;
+        one.lines.insert(row.line);
+        if (!row.reference.empty()) one.references.emplace(row.reference);
       }
     }
   });

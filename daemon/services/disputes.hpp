@@ -19,6 +19,8 @@ risk::Dispute close_dispute(Node& node, const std::string& id, risk::Dispute::St
 struct DisputeInFile {
   risk::Dispute dispute;
   std::set<std::uint64_t> lines;
+  /// What those lines have in a column of references, if the file has one.
+  std::set<std::string> references;
 };
 /// A dispute carries only marks, so the lender's own file is what tells it whom each open one is about.
 [[nodiscard]] std::vector<DisputeInFile> find_disputed(Node& node, FileIntake& file);

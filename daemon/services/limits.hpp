@@ -34,6 +34,8 @@ inline constexpr std::size_t max_screened_bytes = 64 << 20;
 inline constexpr std::size_t max_rejects_bytes = 64 << 20;
 
 inline constexpr std::size_t max_tokens = 1000;
+inline constexpr std::size_t max_webhooks = 8;
+inline constexpr std::size_t max_checks_explained = 100;
 inline constexpr std::size_t max_allowances = 50'000;
 
 /// A page of the audit chain that is shorter than this is the last.

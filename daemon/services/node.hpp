@@ -7,6 +7,7 @@
 
 #include "daemon/core/role.hpp"
 #include "daemon/identifiers/canonical.hpp"
+#include "daemon/services/check_queue.hpp"
 #include "daemon/services/check_stats.hpp"
 #include "daemon/services/edit_queue.hpp"
 #include "daemon/services/wait.hpp"
@@ -42,7 +43,12 @@ class Node {
  public:
   /// The arguments must outlive it. The machine calls `settle` before anything else does.
   Node(Role& role, Machine& machine, const Settings& settings, const TimeSource& time)
-      : edits{*this, machine}, role_{role}, machine_{machine}, settings_{settings}, time_{time} {}
+      : edits{*this, machine},
+        check_records{role, machine},
+        role_{role},
+        machine_{machine},
+        settings_{settings},
+        time_{time} {}
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] WallTime now() const { return time_.wall(); }
@@ -92,6 +98,7 @@ class Node {
   void end_waits();
 
   EditQueue edits;
+  CheckQueue check_records;
   /// Held for the whole of a bulk change, so that one runs at a time.
   std::mutex bulk_turn;
   /// The same for a file of borrowers.

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "daemon/replica/private_index.hpp"
+#include "daemon/risk/contribution.hpp"
 #include "daemon/services/asking.hpp"
 
 namespace soden::service {
@@ -19,14 +20,12 @@ OwnSample::Estimate estimate_from(std::string lender, std::uint64_t found, std::
   const auto all = static_cast<double>(listings);
   const double share = static_cast<double>(found) / static_cast<double>(sampled);
   const double size = static_cast<double>(sampled) * (all - 1) / static_cast<double>(listings - sampled);
-  const double spread = 1.96 * 1.96 / size;
-  const double middle = (share + spread / 2) / (1 + spread);
-  const double radius = std::sqrt(spread * share * (1 - share) + spread * spread / 4) / (1 + spread);
+  const auto [least, most] = risk::wilson_interval(share, size);
   const auto count = [&](double part) {
     return std::clamp<std::uint64_t>(std::llround(std::max(part, 0.0) * all), found,
                                      listings - (sampled - found));
   };
-  return {std::move(lender), found, count(share), count(middle - radius), count(middle + radius)};
+  return {std::move(lender), found, count(share), count(least), count(most)};
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "daemon/identifiers/composed.hpp"
 #include "daemon/identifiers/dates.hpp"
 #include "daemon/services/limits.hpp"
 
@@ -18,10 +19,13 @@ constexpr std::size_t rows_per_batch = 2000;
 constexpr std::size_t cell_bytes_per_batch = max_batch_bytes / 16;
 
 /// Named apart from the columns of a list, which the file may have too.
-std::vector<std::string> answer_headers() {
-  return {"verdict",      "lenders",     "listed_by",   "matched_on",      "gravest_category",
-          "first_listed", "last_expiry", "same_person", "disputed",        "stale",
-          "reason",       "decision",    "score",       "decision_reasons"};
+std::vector<std::string> answer_headers(const Layout& layout) {
+  std::vector<std::string> headers{
+      "verdict",      "lenders",     "listed_by",   "matched_on",      "gravest_category",
+      "first_listed", "last_expiry", "same_person", "disputed",        "stale",
+      "reason",       "decision",    "score",       "decision_reasons"};
+  if (layout.has(Field::reference)) headers.emplace_back("check_id");
+  return headers;
 }
 
 /// From `listed_by` to `disputed`.
@@ -63,13 +67,15 @@ std::vector<std::string> answer_cells(const Screening::Outcome& outcome,
                              std::string{node_doubts ? name_of(*doubt) : outcome.rejection},
                              std::string{name_of(ruling.decision)}, fmt::to_string(ruling.score),
                              fmt::to_string(fmt::join(ruling.reasons, "; "))});
+  if (!answers.check_ids.empty() && answers.check_ids[outcome.person] != 0)
+    cells.push_back(risk::check_id_text(answers.check_ids[outcome.person]));
   return cells;
 }
 
 }  // namespace
 
 Screening::Screening(const Layout& layout, std::vector<std::string> categories, Ends ends)
-    : categories_{std::move(categories)}, ends_{std::move(ends)}, annotator_{layout, answer_headers()} {
+    : categories_{std::move(categories)}, ends_{std::move(ends)}, annotator_{layout, answer_headers(layout)} {
   annotator_.begin(out_);
 }
 
@@ -81,6 +87,7 @@ void Screening::take(const Row& row) {
   } else if (row.type == RowType::person) {
     waiting.is_asked = true;
     if (!row.rejection.empty()) incomplete_.push_back(people_.size());
+    if (!row.reference.empty()) references_.emplace(people_.size(), composed(row.reference));
     order_by_kind(people_.emplace_back(row.person));
   }
   if (waiting_.size() == rows_per_batch || waiting_bytes_ >= cell_bytes_per_batch) flush();
@@ -92,7 +99,8 @@ std::map<std::string_view, std::uint64_t> Screening::finish() {
 }
 
 void Screening::flush() {
-  const Answers answers = ends_.ask(std::exchange(people_, {}), std::exchange(incomplete_, {}));
+  const Answers answers =
+      ends_.ask(std::exchange(people_, {}), std::exchange(incomplete_, {}), std::exchange(references_, {}));
   std::size_t next = 0;
   for (const Waiting& waiting : std::exchange(waiting_, {})) {
     const auto write = [&](const std::vector<std::string>& cells) {

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "daemon/services/answers.hpp"
+#include "daemon/services/evidence.hpp"
 #include "daemon/tables/writer.hpp"
 
 namespace soden::service {
@@ -23,12 +24,15 @@ class Screening {
   };
   struct Ends {
     /// `incomplete` is as in `Answers`.
-    std::function<Answers(std::span<const Person> people, std::vector<std::size_t> incomplete)> ask;
+    std::function<Answers(std::span<const Person> people, std::vector<std::size_t> incomplete,
+                          const References& references)>
+        ask;
     /// Empty if no CSV is wanted.
     std::function<void(std::string_view csv)> write;
     std::function<void(const Outcome& outcome)> hear;
   };
 
+  /// If the layout has references, each answer is to be recorded, and the CSV gives its `check_id`.
   Screening(const Layout& layout, std::vector<std::string> categories, Ends ends);
 
   void take(const Row& row);
@@ -53,6 +57,7 @@ class Screening {
   std::size_t waiting_bytes_ = 0;
   std::vector<Person> people_;
   std::vector<std::size_t> incomplete_;
+  References references_;
   std::map<std::string_view, std::uint64_t> verdicts_{
       {"clear", 0}, {"invalid", 0}, {"listed", 0}, {"unknown", 0}};
 };

@@ -93,17 +93,36 @@ std::uint64_t unwatch(Node& node, const Person& person, const risk::Actor& actor
   return removed;
 }
 
+std::uint64_t unwatch_reference(Node& node, const std::string& reference, const Person& person,
+                                const risk::Actor& actor) {
+  node.require_writable();
+  const auto config = node.decision_config();
+  const risk::Vault& vault = config->vault();
+  const std::vector<Mark> marks = person.empty()
+                                      ? risk::watchlist::marks_of_reference(node.store(), vault, reference)
+                                      : marks_of(risk::subjects_of(person, node.markers()));
+  std::uint64_t removed = 0;
+  if (marks.empty()) return removed;
+  node.run([&](Role& role) {
+    role.recorder().record({actor, "unwatch", {}, {{"removed", marks}}}, [&](Transaction& store) {
+      removed = risk::watchlist::remove_reference(store, vault, reference, marks);
+    });
+    role.guard().book().book_has_changed();
+  });
+  return removed;
+}
+
 std::uint64_t identifiers_watched(const Node& node) {
   return risk::watchlist::state(*node.store().read()).identifiers;
 }
 
-std::vector<risk::Event> events_after(const Node& node, std::uint64_t cursor, std::size_t most) {
+std::vector<risk::Event> events_after(const Node& node, std::uint64_t cursor, risk::EventTypes types,
+                                      std::size_t most) {
   std::vector<risk::Event> events;
-  risk::watchlist::events(*node.store().read(), node.decision_config()->vault(), cursor,
-                          [&](risk::Event event) {
-                            events.push_back(std::move(event));
-                            return events.size() < most;
-                          });
+  risk::events::read(*node.store().read(), node.decision_config()->vault(), cursor, [&](risk::Event event) {
+    if (types.has(event.type)) events.push_back(std::move(event));
+    return events.size() < most;
+  });
   return events;
 }
 

@@ -8,6 +8,9 @@ namespace soden::service {
 // Each returns how many identifiers it added, or removed.
 std::uint64_t watch(Node& node, const Person& person, const std::string& reference, const risk::Actor& actor);
 std::uint64_t unwatch(Node& node, const Person& person, const risk::Actor& actor);
+/// For one borrower alone. With no identifiers it reads the whole book for all of that borrower's.
+std::uint64_t unwatch_reference(Node& node, const std::string& reference, const Person& person,
+                                const risk::Actor& actor);
 
 /// In pairs of a borrower and an identifier.
 struct BookChange {
@@ -22,6 +25,7 @@ struct BookChange {
 BookChange watch_file(Node& node, FileIntake& file, bool replace, bool confirmed, const risk::Actor& actor);
 
 [[nodiscard]] std::uint64_t identifiers_watched(const Node& node);
-[[nodiscard]] std::vector<risk::Event> events_after(const Node& node, std::uint64_t cursor, std::size_t most);
+[[nodiscard]] std::vector<risk::Event> events_after(const Node& node, std::uint64_t cursor,
+                                                    risk::EventTypes types, std::size_t most);
 
 }  // namespace soden::service

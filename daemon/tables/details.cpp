@@ -25,8 +25,17 @@ Details::Details(const Plan& plan, const Settings& settings) : settings_{setting
 }
 
 bool Details::read(const Record& record, Row& row) {
+  gathered_.clear();
   return std::ranges::all_of(sources_, [&](const Source& source) {
+    if (settings_.options.content == Content::contracts) {
+      gather_reference(source, record.cell(source.column), row);
+      return true;
+    }
     if (source.field == Field::reference) return read_reference(source, record.cell(source.column), row);
+    if (source.field == Field::amount) {
+      row.amount = read_amount(tidy(record.cell(source.column), scratch_));
+      return row.amount || refuse(source, "amount", "is missing, or is no sum of money", row);
+    }
     if (source.field != Field::category && !is_outcome(source.field)) {
       const auto day = read_plain_date(record.cell(source.column), source.order);
       return day ? take_day(source, *day, row)
@@ -99,6 +108,14 @@ bool Details::read_reference(const Source& source, std::string_view cell, Row& r
   }
   const std::string_view refusal = refusal_of_reference(row.reference, row.person);
   return refusal.empty() || refuse(source, "reference", refusal, row);
+}
+
+void Details::gather_reference(const Source& source, std::string_view cell, Row& row) {
+  const std::string_view reference = tidy(trimmed(cell), reference_);
+  if (!refusal_of_reference(reference, row.person).empty() ||
+      (source.may_hold_ids && likeness_of(settings_.canonicalizer, reference).sure))
+    return;
+  row.reference = gathered_.append(gathered_.empty() ? "" : " / ").append(reference);
 }
 
 bool Details::refuse(const Source& source, std::string_view subject, std::string_view reason, Row& row) {

@@ -11,7 +11,7 @@
 
 namespace soden::tables {
 
-/// Reads what a row says beside its identifiers: category, dates, reference and outcome.
+/// Reads what a row says beside its identifiers: category, dates, reference, amount and outcome.
 class Details {
  public:
   /// `settings` must outlive it.
@@ -36,6 +36,8 @@ class Details {
   bool read_day(const Source& source, std::string_view text, Row& row) const;
   bool take_day(const Source& source, Day day, Row& row) const;
   bool read_reference(const Source& source, std::string_view cell, Row& row);
+  /// Adds the cell to the row's references, if it may be shown as one.
+  void gather_reference(const Source& source, std::string_view cell, Row& row);
   static bool refuse(const Source& source, std::string_view subject, std::string_view reason, Row& row);
 
   const Settings& settings_;
@@ -43,6 +45,7 @@ class Details {
   std::map<std::string, std::uint8_t, std::less<>> known_categories_;
   std::string scratch_;
   std::string reference_;
+  std::string gathered_;
 };
 
 }  // namespace soden::tables

@@ -16,13 +16,13 @@ Heading heading_of(std::string_view header, Content content) {
   const Lexicon none;
   for (const auto& [field, terms, vague_terms] : vocabulary::fields) {
     // Any file may have a list's columns, which help to find its header. Only applications have another date.
-    const Content spoken =
-        field > Field::expires || content == Content::applications ? content : Content::listings;
+    const Content spoken = field > Field::expires || has_outcomes(content) ? content : Content::listings;
     if (!is_read(field, spoken)) continue;
     const bool is_date = field == Field::listed || field == Field::expires || field == Field::applied;
-    const Lexicon& fillers = kind_of(field) ? vocabulary::identifier_fillers
-                             : is_date      ? vocabulary::date_fillers
-                                            : none;
+    const Lexicon& fillers = kind_of(field)           ? vocabulary::identifier_fillers
+                             : is_date                ? vocabulary::date_fillers
+                             : field == Field::amount ? vocabulary::amount_fillers
+                                                      : none;
     if (terms.spells(words, fillers)) return {field, false};
     if (vague_terms.spells(words, fillers)) return {field, true};
   }

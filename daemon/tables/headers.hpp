@@ -32,12 +32,16 @@ struct Heading {
 [[nodiscard]] constexpr bool is_outcome(Field field) {
   return field >= Field::repaid && field <= Field::outcome;
 }
+[[nodiscard]] constexpr bool has_outcomes(Content content) {
+  return content == Content::applications || content == Content::loans;
+}
+
 /// Whether a file of that content has a use for the field.
 [[nodiscard]] constexpr bool is_read(Field field, Content content) {
   if (!is_detail(field)) return field != Field::status || content == Content::listings;
-  return content == (field <= Field::expires     ? Content::listings
-                     : field == Field::reference ? Content::borrowers
-                                                 : Content::applications);
+  if (field <= Field::expires) return content == Content::listings;
+  if (field == Field::reference) return content == Content::borrowers || content == Content::contracts;
+  return field == Field::amount ? content == Content::loans : has_outcomes(content);
 }
 
 /// What a column that is not listed can tell about its row.

@@ -1,6 +1,8 @@
 #include "daemon/tables/meanings.hpp"
 
 #include <algorithm>
+#include <charconv>
+#include <regex>
 #include <string>
 
 #include "daemon/identifiers/text.hpp"
@@ -117,6 +119,33 @@ std::string_view bank_named(std::string_view words) {
     number = bank.number;
   }
   return number;
+}
+
+std::optional<double> read_amount(std::string_view cell) {
+  constexpr std::size_t longest = 40;
+  static const std::string currency = R"( ?(?:vnd|vnđ|vnĐ|usd|đồng|dong|đ|Đ|d|₫|\$)? ?)";
+  static const std::regex shape{
+      currency + R"((\d{1,3}([., ])\d{3}(?:\2\d{3})*|\d+)(?:([.,])(\d+))?(e\+?\d{1,2})?)" + currency,
+      std::regex::icase};
+  const auto is_plain = cell.size() <= longest && !cell.empty() && all_digits(cell);
+  std::string number{cell};
+  if (!is_plain) {
+    std::match_results<std::string_view::const_iterator> parts;
+    if (cell.size() > longest || !std::regex_match(cell.begin(), cell.end(), parts, shape) ||
+        (parts[2].matched && parts[2] == parts[3].str()))
+      return std::nullopt;
+    number = parts[1];
+    // As in 1.500E+7, where the point groups nothing.
+    if (!parts[5].matched) std::erase_if(number, [](char c) { return !is_digit(c); });
+    std::ranges::replace(number, ',', '.');
+    if (parts[4].matched) number += '.' + parts[4].str();
+    number += parts[5];
+  }
+  double amount = 0;
+  const auto [end, failure] = std::from_chars(number.data(), number.data() + number.size(), amount);
+  return failure == std::errc{} && end == number.data() + number.size() && amount < 1e15
+             ? std::optional{amount}
+             : std::nullopt;
 }
 
 }  // namespace soden::tables

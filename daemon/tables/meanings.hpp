@@ -35,6 +35,9 @@ enum class Standing : std::uint8_t {
 /// Whether a cell of an outcome's column says that the loan was repaid. Empty if it says neither.
 [[nodiscard]] std::optional<bool> read_outcome(Field field, std::string_view cell);
 
+/// A sum of money, with or without its currency. Dots, commas and spaces before three digits group thousands.
+[[nodiscard]] std::optional<double> read_amount(std::string_view cell);
+
 /// A Vietnamese bank's six-digit number, or nothing if the words do not name exactly one.
 [[nodiscard]] std::string_view bank_named(std::string_view words);
 

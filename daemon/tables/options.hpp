@@ -17,6 +17,8 @@ enum class Content {
   people,        ///< None.
   borrowers,     ///< A reference, which each row must have.
   applications,  ///< A day and an outcome, which each row must have.
+  contracts,     ///< Whatever references there are, which fail no row.
+  loans,         ///< As `applications`, and an amount if there is a column of them.
 };
 
 /// How to read a user's file. The user's choices are held as typed, and empty when not given;

@@ -163,11 +163,11 @@ void find_mapped_column(Plan& plan) {
               "name it as in --column category=2"};
 }
 
-void refuse_rival_columns(const Layout& layout) {
+void refuse_rival_columns(const Layout& layout, Content content) {
   const auto count = [&](Field field) { return std::ranges::count(layout.columns, field, &Column::field); };
   for (auto first = layout.columns.begin(); first != layout.columns.end(); ++first) {
     const Field field = first->field;
-    if (!is_detail(field)) continue;
+    if (!is_detail(field) || content == Content::contracts) continue;
     const auto second = std::find_if(first + 1, layout.columns.end(),
                                      [&](const Column& other) { return says_the_same(other.field, field); });
     if (second == layout.columns.end()) continue;
@@ -269,7 +269,7 @@ Plan plan_columns(const Headers& headers, std::span<const Record> rows, const Se
   }
   if (content == Content::listings && !settings.maps.empty() && !plan.layout.has(Field::category))
     find_mapped_column(plan);
-  refuse_rival_columns(plan.layout);
+  refuse_rival_columns(plan.layout, content);
   refuse_foreign_expiry(plan, headers, rows, settings);
   return plan;
 }
@@ -283,7 +283,7 @@ void require_columns(const Layout& layout, Content content) {
                 fmt::format("head one {0}, or name it as in --column {0}=2", name_of(field))};
   };
   if (content == Content::borrowers) require(Field::reference, "your reference for each borrower");
-  if (content != Content::applications) return;
+  if (!has_outcomes(content)) return;
   require(Field::applied, "the day of each application");
   require(Field::repaid, "whether each loan was repaid");
 }

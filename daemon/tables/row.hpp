@@ -26,6 +26,7 @@ enum class Field : std::uint8_t {
   expires,
   reference,
   applied,
+  amount,
   /// Three ways to say how a loan ended: yes or no, the reverse, and in words.
   repaid,
   defaulted,
@@ -79,11 +80,13 @@ struct Row {
   std::optional<Day> expires;
   /// As the file has it, if a column is known to hold names.
   std::string_view name;
-  /// Set in each person of a file of borrowers.
+  /// Set in each person of a file of borrowers, and in some of a file of contracts.
   std::string_view reference;
   /// Set in each person of a file of applications.
   std::optional<Day> applied;
   std::optional<bool> repaid;
+  /// Set in each person of a file of loans that has a column of them.
+  std::optional<double> amount;
   /// How many of its identifiers were repaired.
   std::uint32_t repairs = 0;
   /// Column and cause, without the line: `column "SĐT": the phone has masked digits`. Quotes no cell.

@@ -112,7 +112,7 @@ Settings::Settings(const FileOptions& given)
     : options{given},
       canonicalizer{given.region},
       keeps{keeps_of(given)},
-      utc_offset{forms::is_vietnam(canonicalizer.region()) ? 7 : 0},
+      utc_offset{forms::utc_offset_of(canonicalizer.region())},
       date_order{parse_date_order(given.date_format, canonicalizer.region())},
       separator{parse_separator(given.separator)} {
   for (const std::string& text : given.columns) choices.push_back(parse_choice(text));

@@ -19,7 +19,7 @@ struct FieldWords {
   /// These give way to a more exact header of the same field.
   Lexicon vague_terms;
 };
-inline const std::array<FieldWords, 14> fields{{
+inline const std::array<FieldWords, 15> fields{{
     {Field::phone,
      "phone phones telephone tel mobile cell cellphone msisdn landline dienthoai sdt dt didong dtdd sdtdd "
      "codinh"},
@@ -50,10 +50,15 @@ inline const std::array<FieldWords, 14> fields{{
      "applied appliedon appliedat applieddate applicationdate dateapplied ngaynop ngaynophoso ngaydangky "
      "ngayvay",
      "date day ngay ngaythang ngaythangnam"},
+    {Field::amount,
+     "loanamount principal amountlent disbursed disbursedamount sotienvay sotiengiaingan giaingan tienvay "
+     "giatrikhoanvay",
+     "amount sotien khoanvay"},
     {Field::repaid, "repaid isrepaid paid paidback datra datrano trano tattoan datattoan"},
     {Field::defaulted, "defaulted default isdefault unpaid bad noxau vono khongtra"},
     {Field::outcome, "outcome result ketqua", "status trangthai"},
 }};
+inline const Lexicon amount_fillers{"vnd dong d usd trieu nghin"};
 /// What may stand beside an identifier's name without making it someone else's.
 inline const Lexicon identifier_fillers{
     "so number numbers num no nr customer client borrower debtor applicant contact primary secondary main "

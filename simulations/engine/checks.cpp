@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "daemon/services/evidence.hpp"
 #include "simulations/engine/cluster.hpp"
 
 namespace soden::sim {
@@ -33,12 +34,14 @@ void Cluster::ask_listers(Host& host, std::vector<PersonId> people,
 
 void Cluster::check(std::size_t node, std::vector<PersonId> people,
                     std::function<void(const Answers&)> then) {
-  const auto count = [this, people, then = std::move(then),
+  const auto count = [this, node, people, then = std::move(then),
                       start = scheduler_.now()](const Answers& answers) {
     const std::chrono::duration<double, std::milli> time = scheduler_.now() - start;
     if (time > 0s) result_.check_times.push_back(time.count());
     count_verdicts(answers, people);
     if (then) then(answers);
+    const double share = scenario_.workload.references;
+    if (share > 0 && !people.empty() && dice_.chance(share)) record((*this)[node], answers, people);
   };
   ask_listers((*this)[node], std::move(people), count);
 }
@@ -48,6 +51,24 @@ Answers Cluster::ask(std::size_t node, std::span<const PersonId> people) {
   check(node, {people.begin(), people.end()}, [&](const Answers& answers) { given = answers; });
   while (!given && (*this)[node].has_waiters()) advance(1ms);
   return std::move(given).value();
+}
+
+void Cluster::record(Host& host, const Answers& answers, std::span<const PersonId> people) {
+  const std::string reference = fmt::format("loan-{}", dice_.below(20));
+  const std::string text = fmt::format("{} at {}", name_of(answers.verdict(0)), now().count());
+  Answers decided = answers;
+  decided.rulings.resize(people.size());
+  try {
+    host.serve([&](soden::Node& node) {
+      decided = service::recorded(
+          node, decided, people_of(people), {{0, reference}},
+          [&](const Answers&, std::size_t) { return std::string{text}; }, "app");
+      records_judge_.note_check(host, people[0], decided.check_ids.at(0), reference, text);
+      reach("check_recorded");
+    });
+  } catch (const Error&) {
+    // Its disk is full, or it has not been admitted, and the app gets no answer.
+  }
 }
 
 void Cluster::count_verdicts(const Answers& answers, std::span<const PersonId> people) {

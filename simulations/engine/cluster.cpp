@@ -280,6 +280,7 @@ bool Cluster::converge() {
   for (const Host* host : member_hosts()) {
     judge_.examine(*host, people);
     judge_.search_disk(*host);
+    records_judge_.examine(*host);
   }
   judge_.converged = false;
   result_.converged = true;

@@ -7,6 +7,7 @@
 
 #include "simulations/engine/judge.hpp"
 #include "simulations/engine/meter.hpp"
+#include "simulations/engine/records_judge.hpp"
 #include "simulations/engine/wiretap.hpp"
 
 namespace soden::sim {
@@ -35,6 +36,7 @@ class Cluster {
   // Each returns whether the request was acknowledged.
   bool add(std::size_t node, PersonId person, std::uint8_t category = 1, std::optional<Day> expires = {});
   bool remove(std::size_t node, PersonId person);
+  bool erase(std::size_t node, PersonId person);
   /// Lists `count` people whom nobody has listed, and returns the first.
   PersonId import(std::size_t node, std::size_t count);
   /// Runs a replacing import, and confirms it if asked to.
@@ -117,6 +119,8 @@ class Cluster {
   // checks.cpp
   /// `check`, but for the counts.
   void ask_listers(Host& host, std::vector<PersonId> people, std::function<void(const Answers&)> then);
+  /// Has the answer about the first person recorded.
+  void record(Host& host, const Answers& answers, std::span<const PersonId> people);
   void count_verdicts(const Answers& answers, std::span<const PersonId> people);
   /// Whom every member is asked about in the end.
   [[nodiscard]] std::vector<PersonId> closing_sample();
@@ -166,6 +170,7 @@ class Cluster {
   Network network_;
   Judge judge_;
   Meter meter_;
+  RecordsJudge records_judge_{[this](const std::string& what) { accuse(what); }};
   Wiretap wiretap_{[this](const std::string& what) { accuse(what); }};
   std::deque<Host> hosts_;
   std::deque<Node> nodes_;

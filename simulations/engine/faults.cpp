@@ -132,6 +132,9 @@ void Cluster::inflict_on(std::size_t site, const Fault& fault) {
     case Fault::Kind::import:
       import(site, fault.count);
       return;
+    case Fault::Kind::erase:
+      erase(site, static_cast<PersonId>(dice_.below(scenario_.workload.people)));
+      return;
     case Fault::Kind::guard_on:
     case Fault::Kind::guard_off:
     case Fault::Kind::rotate_list_key:
@@ -234,6 +237,7 @@ void Cluster::swap_disk(Host& host, std::unique_ptr<MemoryStore> disk, bool must
   if (judge_.note_loss(member_hosts())) reach("roster_version_lost");
   if (scenario_.nodes > 1) judge_.note_forgetting(member_hosts(), all_hosts());
   judge_.note_new_disk(host);
+  records_judge_.note_new_disk(host);
   if (must_catch_up) judge_.demand_catch_up(host, all_hosts());
   host.start();
 }

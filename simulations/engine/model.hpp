@@ -35,6 +35,8 @@ struct Request {
   bool has_source = false;
   /// It reverses the import of those people, which came just before.
   bool is_undo = false;
+  /// A withdrawal that `erase` makes.
+  bool erases = false;
 
   Instant at{};
   /// The day at its node, and the furthest that any node's calendar had been.

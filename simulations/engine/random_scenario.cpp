@@ -243,4 +243,13 @@ Scenario random_guarded_scenario(std::uint64_t seed) {
   return scenario;
 }
 
+void add_records(Scenario& scenario) {
+  Dice dice{scenario.seed ^ 0x5851f42d4c957f2d};
+  scenario.workload.references = 0.5;
+  for (std::size_t left = 2 + dice.below(6); left > 0; --left)
+    scenario.faults.push_back(
+        {dice.up_to(scenario.duration), FaultKind::erase, {dice.below(scenario.nodes)}});
+  std::ranges::stable_sort(scenario.faults, {}, &Fault::at);
+}
+
 }  // namespace soden::sim

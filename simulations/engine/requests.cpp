@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "daemon/services/erasure.hpp"
 #include "daemon/services/imports.hpp"
 #include "daemon/services/listings.hpp"
 #include "simulations/engine/cluster.hpp"
@@ -23,6 +24,10 @@ Batch batch_of(const Request& request, const soden::Node& node) {
 /// The operator confirms whatever the node asks.
 Tally carry_out(soden::Node& node, const Batch& batch, Request& request) {
   const risk::Actor actor = "simulated";
+  if (request.erases) {
+    service::erase(node, person_of(request.first), nullptr, false, actor);
+    return {};
+  }
   if (request.intent == Intent::add || request.intent == Intent::remove) {
     Tally result;
     service::edit(node, request.intent, std::array{person_of(request.first)},
@@ -49,7 +54,10 @@ Tally carry_out(soden::Node& node, const Batch& batch, Request& request) {
 std::string describe(const Request& request) {
   if (request.is_undo) return "undoes that";
   if (request.intent != Intent::replace) {
-    return fmt::format("{} {} person {} ({})", request.intent == Intent::remove ? "withdraws" : "lists",
+    return fmt::format("{} {} person {} ({})",
+                       request.erases                     ? "erases"
+                       : request.intent == Intent::remove ? "withdraws"
+                                                          : "lists",
                        request.count, request.first, request.row.category);
   }
   std::string text = "replaces with";
@@ -62,7 +70,7 @@ std::string describe(const Request& request) {
 bool Cluster::submit(std::size_t node, Request request) {
   const Node& lender = nodes_.at(node);
   Host& host = lender.clone != nullptr && dice_.chance(0.5) ? *lender.clone : *lender.host;
-  if (!host.is_up() || host.core().write_refusal()) {
+  if (!host.is_up() || host.core().write_refusal() || (request.erases && !host.core().may_write_unasked())) {
     ++result_.writes_refused;
     return false;
   }
@@ -99,6 +107,7 @@ bool Cluster::submit(std::size_t node, Request request) {
 
   if (acknowledged && request.is_published()) meter_.on_write(host, batch.size(), now());
   const PersonId person = request.first;
+  if (request.erases) records_judge_.note_erasure(host, person, acknowledged);
   judge_.model(host.name()).record(std::move(request));
   if (host.is_up()) judge_.examine(host, {&person, 1});
   return acknowledged;
@@ -110,6 +119,12 @@ bool Cluster::add(std::size_t node, PersonId person, std::uint8_t category, std:
 
 bool Cluster::remove(std::size_t node, PersonId person) {
   return submit(node, {.intent = Intent::remove, .first = person});
+}
+
+bool Cluster::erase(std::size_t node, PersonId person) {
+  const bool acknowledged = submit(node, {.intent = Intent::remove, .first = person, .erases = true});
+  if (acknowledged) reach("person_erased");
+  return acknowledged;
 }
 
 PersonId Cluster::import(std::size_t node, std::size_t count) {

@@ -87,5 +87,7 @@ struct Observer {
 [[nodiscard]] Scenario random_scenario(std::uint64_t seed);
 /// The same one, in which some lists are guarded, or become so, and have faults of their own.
 [[nodiscard]] Scenario random_guarded_scenario(std::uint64_t seed);
+/// Adds recorded checks and erasures to either.
+void add_records(Scenario& scenario);
 
 }  // namespace soden::sim

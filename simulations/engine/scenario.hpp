@@ -56,6 +56,7 @@ struct Fault {
     checkpoint,
     nightly,  ///< Each runs its replacing import.
     import,   ///< Each imports `count` new listings.
+    erase,    ///< Each erases one of the workload's people.
     guard_on,
     guard_off,
     rotate_list_key,
@@ -72,12 +73,12 @@ struct Fault {
     no_show,  ///< A new node is admitted, and never starts. Takes no `nodes`.
   };
   /// In the order of `Kind`.
-  static constexpr std::array<std::string_view, 33> names{
-      "partition",   "one_way",         "stall",           "crash",  "full_disk",  "skew",    "clone",
-      "forge",       "replay",          "equivocate",      "miskey", "withhold",   "reset",   "backup",
-      "restore",     "lose_store",      "rollback",        "reboot", "checkpoint", "nightly", "import",
-      "guard_on",    "guard_off",       "rotate_list_key", "sweep",  "leap",       "join",    "remove",
-      "replace_key", "rotate_data_key", "rotate_mark_key", "die",    "no_show"};
+  static constexpr std::array<std::string_view, 34> names{
+      "partition", "one_way",     "stall",           "crash",           "full_disk",  "skew",    "clone",
+      "forge",     "replay",      "equivocate",      "miskey",          "withhold",   "reset",   "backup",
+      "restore",   "lose_store",  "rollback",        "reboot",          "checkpoint", "nightly", "import",
+      "erase",     "guard_on",    "guard_off",       "rotate_list_key", "sweep",      "leap",    "join",
+      "remove",    "replace_key", "rotate_data_key", "rotate_mark_key", "die",        "no_show"};
 
   Duration at{};
   Kind kind = Kind::partition;
@@ -121,6 +122,8 @@ struct Workload {
   /// Each asks a random node about a few people, and compares its answers with the model.
   double checks_per_second = 10;
   std::size_t people_per_check = 8;
+  /// The share of checks whose first person has a reference, and so is recorded.
+  double references = 0;
   /// Each founder imports so many before time zero.
   std::size_t listings = 0;
 };

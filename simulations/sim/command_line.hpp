@@ -26,6 +26,7 @@ struct CommandLine {
   std::uint64_t first_seed = 1;
   bool keep_going = false;
   bool guarded = false;
+  bool records = false;
 
   std::uint64_t seed = 1;
   std::vector<std::size_t> sizes{5, 50, 200, 1000};

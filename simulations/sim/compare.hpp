@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "simulations/sim/page.hpp"
+#include "simulations/sim/page_file.hpp"
 #include "simulations/sim/summary.hpp"
 
 namespace soden::sim {

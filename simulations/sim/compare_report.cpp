@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "daemon/cli/terminal.hpp"
-#include "simulations/sim/chart.hpp"
+#include "daemon/report/chart.hpp"
 #include "simulations/sim/compare.hpp"
 #include "simulations/sim/words.hpp"
 
@@ -155,7 +155,7 @@ Json comparison_json(const Comparison& comparison) {
 
 Page comparison_page(const Comparison& comparison) {
   using Row = Comparison::Row;
-  Page page{"Five ways to gossip"};
+  Page page{"Five ways to gossip", "soden-sim"};
   page.paragraph(method_text(comparison));
   for (const std::string& failure : comparison.failures) page.paragraph(failure, "bad");
   page.section("Targets");

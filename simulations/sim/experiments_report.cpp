@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "daemon/cli/terminal.hpp"
-#include "simulations/sim/chart.hpp"
+#include "daemon/report/chart.hpp"
 #include "simulations/sim/words.hpp"
 
 namespace soden::sim {
@@ -196,7 +196,7 @@ Json study_json(const Study& study) {
 }
 
 Page study_page(const Study& study) {
-  Page page{"Published claims about Bloom filters, measured"};
+  Page page{"Published claims about Bloom filters, measured", "soden-sim"};
   page.paragraph(study_note(study), "note");
   page.table(claim_table(study));
   for (const auto& [experiment, findings] : study.parts) {

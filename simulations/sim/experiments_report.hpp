@@ -6,7 +6,7 @@
 
 #include "daemon/json/json.hpp"
 #include "simulations/experiments/experiments.hpp"
-#include "simulations/sim/page.hpp"
+#include "simulations/sim/page_file.hpp"
 
 namespace soden::sim {
 

@@ -55,14 +55,15 @@ class Fuzzer {
 
  private:
   [[nodiscard]] std::string replay_command(std::uint64_t seed) const {
-    return fmt::format("soden-sim fuzz{} --seeds 1 --first-seed {} --trace",
-                       line_.guarded ? " --guarded" : "", seed);
+    return fmt::format("soden-sim fuzz{}{} --seeds 1 --first-seed {} --trace",
+                       line_.guarded ? " --guarded" : "", line_.records ? " --records" : "", seed);
   }
 
   /// Safe on any thread.
   Sequel try_seed(std::uint64_t seed) {
     *fmt::format_to(last_words.data(), "\nSeed {} crashed. Replay: {}\n", seed, replay_command(seed)) = '\0';
     Scenario scenario = line_.guarded ? random_guarded_scenario(seed) : random_scenario(seed);
+    if (line_.records) add_records(scenario);
     Result result = run_caught(scenario, line_.trace ? Observer{.trace = print_trace} : Observer{});
     return [this, seed, scenario = std::move(scenario), result = std::move(result)] {
       record(seed, scenario, result);

@@ -5,7 +5,7 @@
 #include "daemon/cli/terminal.hpp"
 #include "simulations/sim/command_line.hpp"
 #include "simulations/sim/jobs.hpp"
-#include "simulations/sim/page.hpp"
+#include "simulations/sim/page_file.hpp"
 #include "simulations/sim/run_page.hpp"
 #include "simulations/sim/scenario_file.hpp"
 #include "simulations/sim/summary.hpp"

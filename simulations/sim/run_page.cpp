@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "daemon/cli/terminal.hpp"
-#include "simulations/sim/chart.hpp"
+#include "daemon/report/chart.hpp"
 #include "simulations/sim/words.hpp"
 
 namespace soden::sim {
@@ -199,7 +199,7 @@ class RunPlots {
 
 Page run_page(const Scenario& scenario, const Result& result) {
   const RunPlots plots{scenario, result};
-  Page page{scenario.name};
+  Page page{scenario.name, "soden-sim"};
   page.paragraph(scenario.description);
   page.paragraph(outcome_text(result), passed(result) ? "good" : "bad");
   for (const auto& [at, what] : result.violations) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "simulations/engine/run.hpp"
-#include "simulations/sim/page.hpp"
+#include "simulations/sim/page_file.hpp"
 
 namespace soden::sim {
 

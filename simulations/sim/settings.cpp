@@ -102,6 +102,7 @@ constexpr auto settings_table = std::to_array<Setting>({
     {"workload.people", [](Scenario& s, Text t) { s.workload.people = read_whole(t, 1, 1'000'000); }},
     {"workload.people_per_check", [](Scenario& s, Text t) { s.workload.people_per_check = read_whole(t, 1, 1000); }},
     {"workload.listings", [](Scenario& s, Text t) { s.workload.listings = read_whole(t, 0, 10'000); }},
+    {"workload.references", [](Scenario& s, Text t) { s.workload.references = read_share(t, 1); }},
     {"workload.writers", [](Scenario& s, Text t) { s.workload.writers = read_whole(t, 0, max_nodes); }},
 
     {"tuning.chords", [](Scenario& s, Text t) { s.tuning.chords = static_cast<unsigned>(read_whole(t, 0, 16)); }},

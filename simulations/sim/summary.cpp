@@ -194,6 +194,7 @@ Json scenario_json(const Scenario& scenario) {
             {"people", workload.people},
             {"people_per_check", workload.people_per_check},
             {"listings", workload.listings},
+            {"references", workload.references},
             {"writers", workload.writers}}},
           {"tuning",
            {{"chords", scenario.tuning.chords},

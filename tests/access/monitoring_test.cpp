@@ -134,7 +134,7 @@ BOOST_FIXTURE_TEST_CASE(the_openapi_document_that_a_node_serves_names_exactly_it
   for (const auto& path : document.at("paths").items()) {
     for (const auto& operation : path.value().items()) {
       documented.insert(fmt::format("{} {} {}", operation.key() == "get" ? "GET" : "POST", path.key(),
-                                    operation.value().at("x-scope").get<std::string>()));
+                                    operation.value().at("x-least-scope").get<std::string>()));
     }
   }
   BOOST_TEST(documented == real, boost::test_tools::per_element());

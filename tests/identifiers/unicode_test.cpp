@@ -115,4 +115,15 @@ BOOST_AUTO_TEST_CASE(an_address_outside_ascii_is_kept_out_of_remarks_and_referen
   BOOST_TEST(!seems_to_name_someone("đã trả nợ @ quầy. Cảm ơn"));
 }
 
+BOOST_AUTO_TEST_CASE(a_sum_of_money_is_not_taken_for_a_phone_but_a_phone_beside_one_is) {
+  for (const char* remark :
+       {"paid 150000000 in full", "đã trả 125500750đ.", "125500750 VND", "VNĐ 125500750", "nợ 15 000 000 000",
+        "1.000.000.000.000 đồng", "số tiền: 125500750", "1,250,000,000.00 USD"})
+    BOOST_TEST(!seems_to_name_someone(remark), remark);
+  for (const char* remark : {"paid 150000000, call 0913582746", "0913582000", "0913582746đ",
+                             "913582746 đã trả", "+84913582000", "001088012000", "0913 582 746 VND",
+                             "84913582746", "1500000@example.com", "+84 913 582 746", "091 358 274 6"})
+    BOOST_TEST(seems_to_name_someone(remark), remark);
+}
+
 BOOST_AUTO_TEST_SUITE_END()

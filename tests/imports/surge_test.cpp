@@ -36,7 +36,8 @@ BOOST_AUTO_TEST_CASE(a_leap_is_a_warning_and_an_event_at_every_node_and_changes_
     BOOST_TEST(each(events, "type") + ' ' + each(events, "lender") + ' ' + each(events, "added") ==
                "surge lender1 201");
   }
-  BOOST_TEST(has(net[2].run({"events"}).out, "surge by lender1: 201 listings added to 1,000"));
+  BOOST_TEST(
+      has(net[2].run({"events", "--types", "surge"}).out, "surge by lender1: 201 listings added to 1,000"));
   BOOST_TEST(ruling_of(check_of(net[2], 1200)) == "listed deny");
   for (const int n : {1, 2}) net[n].start(days_later(10));
   BOOST_TEST(!warns(net[2], "surge"));

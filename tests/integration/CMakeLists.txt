@@ -1,7 +1,8 @@
-# These use soden as other people's tools do: a browser, an OpenAPI validator, a shell and dpkg.
-foreach(name console examples openapi)
+# These use soden as other people's tools do: a browser, an OpenAPI validator, a webhook's receiver, a shell and dpkg.
+foreach(name alerts console erasure evidence examples membership openapi procedures staff)
   add_test(NAME ${name} COMMAND node --test-reporter=spec ${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.mjs)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT SODEN=$<TARGET_FILE:soden>)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
+                       "SODEN=$<TARGET_FILE:soden>;SODEN_RELEASED=${PROJECT_SOURCE_DIR}/.cache/release/soden")
 endforeach()
 if(CMAKE_BUILD_TYPE STREQUAL Release)
   add_test(NAME debian COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/debian.sh ${PROJECT_BINARY_DIR})

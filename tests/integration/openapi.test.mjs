@@ -101,7 +101,18 @@ test("every operation takes and gives what the served document says, and needs t
   const rows = Array.from({ length: 20 }, (_, n) => `${phone(5 + (n % 2))},2025-01-${10 + n},${n % 2}\n`);
   for (const verb of ["evaluate", "train"])
     await call(`/v1/policy/${verb}`, `phone,date,repaid\n${rows.join("")}`);
+  const loans = `phone,date,repaid,amount\n${rows.join("").replaceAll("\n", ",5\n")}`;
+  await call("/v1/policy/evaluate?by_lender&html", loans);
+  await call("/v1/policy/train?dry_run", loans);
   await call("/v1/policy/reload", {});
+  const { check_id } = await call("/v1/check", { phone: phone(5), reference: "APP-1" });
+  await call("/v1/check/batch", { people: [{ phone: phone(5), reference: "APP-1" }] });
+  await call("/v1/screen?record", `reference,phone\nAPP-2,${phone(5)}\n`);
+  await call("/v1/explain", { reference: "APP-1" });
+  await call("/v1/notice", { check_id, name_lenders: true });
+  await call("/v1/staff", { name: "someone", role: "auditor", expires: "30d" });
+  const hook = await call("/v1/webhooks", { url: `${url}/healthz`, types: "surge" });
+  await call("/v1/webhooks/test", { id: hook.id }, 502);
   await call("/v1/allowlist", { phone: phone(5), reason: "recycled" });
   await call("/v1/check", { phone: phone(5), mode: "sync", epsilon: "5m", skip_invalid: true });
   await call("/v1/check/batch", {
@@ -157,6 +168,12 @@ test("every operation takes and gives what the served document says, and needs t
   for (const operation of [...untried].filter((one) => one.startsWith("get ")))
     await call(operation.slice(4));
   await call("/v1/disputes?all");
+  await call("/v1/events?types=all");
+  await call("/v1/watch/remove", { reference: "LOAN-1" });
+  await call("/v1/policy/undo", {});
+  await call("/v1/webhooks/remove", { id: hook.id });
+  await call("/v1/staff/remove", { name: "someone" });
+  await call("/v1/erase", { phone: phone(6), yes: true });
   await call("/v1/allowlist/remove", { phone: phone(5) });
   await call("/v1/members/cancel", { proposal });
   await call("/v1/followers/remove", { name: "f1" });

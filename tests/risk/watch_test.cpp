@@ -168,7 +168,7 @@ BOOST_AUTO_TEST_CASE(exactly_the_watched_marks_are_noticed_whichever_side_is_den
       enrolment.write(*transaction, enrolment.next_step(*transaction));
     risk::watchlist::notice(*transaction, store, assembly.roster, 2, effects, WallTime{first_day});
     std::multiset<std::string> noticed;
-    risk::watchlist::events(*transaction, vault, 0, [&](const risk::Event& event) {
+    risk::events::read(*transaction, vault, 0, [&](const risk::Event& event) {
       noticed.insert(event.reference);
       return true;
     });

@@ -14,6 +14,21 @@ BOOST_AUTO_TEST_CASE(a_hundred_random_schedules_break_no_promise) {
   for (const char* work : {"faults", "writes", "answers"}) BOOST_TEST(number(report.at(work)) > 100, work);
 }
 
+BOOST_AUTO_TEST_CASE(schedules_with_guarded_lists_and_records_break_no_promise) {
+  const Json report = sim_report({"fuzz", "--guarded", "--records", "--seeds", "40"});
+  BOOST_TEST(number(report.at("passed")) == 40);
+  for (const char* situation : {"guard_on", "guard_off", "rotate_list_key", "unasked_quota",
+                                "unasked_bad_proof", "check_recorded", "person_erased"})
+    BOOST_TEST(report.at("situations").contains(situation), situation);
+}
+
+BOOST_AUTO_TEST_CASE(forks_across_a_change_of_guarding_break_no_promise) {
+  for (const char* seed : {"118", "136", "1436"})
+    BOOST_TEST(
+        number(sim_report({"fuzz", "--guarded", "--seeds", "1", "--first-seed", seed}).at("passed")) == 1,
+        seed);
+}
+
 // A change to the schedules moves these. `fuzz --json` names a seed that reaches each.
 BOOST_AUTO_TEST_CASE(rare_schedules_reach_their_situations_and_break_no_promise) {
   const std::map<std::string, std::string> seeds{{"declared_alone", "100081"},

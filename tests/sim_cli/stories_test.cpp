@@ -86,6 +86,13 @@ BOOST_AUTO_TEST_CASE(the_scenario_of_a_thousand_nodes_is_well_formed) {
   BOOST_TEST(outcome.err.starts_with("soden-sim: cannot write"), outcome.err);
 }
 
+BOOST_AUTO_TEST_CASE(a_check_of_guarded_lists_takes_one_round_trip_and_is_never_unknown) {
+  const Json report = story("guarded");
+  BOOST_TEST(number(report.at("verdicts").at("unknown")) == 0);
+  const double median = report.at("check_ms").at("p50");
+  BOOST_TEST((median > 30 && median < 50), median);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace soden::test

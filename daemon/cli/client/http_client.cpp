@@ -55,14 +55,14 @@ void HttpClient::connect() {
 
 Reply HttpClient::get(std::string_view target) {
   connect();
-  send(fmt::format("GET {} HTTP/1.1\r\nHost: soden\r\n\r\n", target));
+  send(fmt::format("GET {} HTTP/1.1\r\n{}\r\n", target, headers_));
   return receive();
 }
 
 Reply HttpClient::post(std::string_view target, std::string_view body) {
   connect();
-  send(fmt::format("POST {} HTTP/1.1\r\nHost: soden\r\nContent-Length: {}\r\n\r\n{}", target, body.size(),
-                   body));
+  send(
+      fmt::format("POST {} HTTP/1.1\r\n{}Content-Length: {}\r\n\r\n{}", target, headers_, body.size(), body));
   return receive();
 }
 
@@ -71,7 +71,7 @@ Reply HttpClient::upload(std::string_view target, const Source& source, const Pr
   try {
     std::vector<char> chunk(transfer_size);
     bool more =
-        send(fmt::format("POST {} HTTP/1.1\r\nHost: soden\r\nTransfer-Encoding: chunked\r\n\r\n", target));
+        send(fmt::format("POST {} HTTP/1.1\r\n{}Transfer-Encoding: chunked\r\n\r\n", target, headers_));
     while (more && !is_readable(0)) {
       const std::size_t size = source(chunk);
       more = send(fmt::format("{:x}\r\n{}\r\n", size, std::string_view{chunk.data(), size})) && size > 0;

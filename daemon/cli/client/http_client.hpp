@@ -23,6 +23,10 @@ class HttpClient {
       : path_{std::move(socket)}, patience_{patience} {}
 
   void connect();
+  /// Sends the token with every request from now on.
+  void authorise(std::string_view token) {
+    headers_.append("Authorization: Bearer ").append(token) += "\r\n";
+  }
   Reply get(std::string_view target);
   Reply post(std::string_view target, std::string_view body);
   /// Posts in chunks, and stops early if the server answers early. If `source` throws, the server sees a
@@ -43,6 +47,7 @@ class HttpClient {
   std::filesystem::path path_;
   std::optional<Duration> patience_;
   FileDescriptor socket_;
+  std::string headers_ = "Host: soden\r\n";
   std::string unparsed_;
 };
 

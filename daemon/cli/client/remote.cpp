@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 
 #include "daemon/http/fields.hpp"
+#include "daemon/identifiers/printable.hpp"
+#include "daemon/identifiers/text.hpp"
 #include "daemon/runtime/folder.hpp"
 
 namespace soden {
@@ -45,6 +47,7 @@ Json clock_argument(const std::string& text) {
 
 Remote::Remote(const Arguments& arguments, std::optional<Duration> patience)
     : client_{Folder{arguments.dir}.socket_file(), patience} {
+  if (const char* token = std::getenv("SODEN_TOKEN")) client_.authorise(printable(trimmed(token)));
   // A script's `soden run &` may be just ahead. Once that has its socket, connections wait while it loads.
   for (int attempt = 0;; ++attempt) {
     try {

@@ -5,6 +5,7 @@
 #include "daemon/cli/client/remote.hpp"
 #include "daemon/cli/records_text.hpp"
 #include "daemon/identifiers/text.hpp"
+#include "daemon/json/records.hpp"
 #include "daemon/services/limits.hpp"
 
 namespace soden::command {
@@ -26,8 +27,7 @@ Json verify_export(const Arguments& arguments) {
       c == '\n' || line.size() == max_line_bytes ? finish_line() : line.push_back(c);
   }
   finish_line();
-  const risk::audit::Head head = verifier.finish();
-  return {{"records", head.records}, {"hash", hex_of(head.hash)}};
+  return json_of(verifier.finish());
 }
 
 std::string records_in_words(const Json& records) {
@@ -58,9 +58,14 @@ int audit_verify(const Arguments& arguments) {
   const Json head = arguments.file.empty() ? Remote{arguments}.post("/v1/audit/verify",
                                                                     with_forwarded(Json::object(), arguments))
                                            : verify_export(arguments);
-  print_result(arguments, head,
-               fmt::format("The chain is whole: {}, ending in\n{}",
-                           counted(count_at(head, "records"), "record"), text_at(head, "hash")));
+  std::string text = fmt::format("The chain is whole: {}, ending in\n{}",
+                                 counted(count_at(head, "records"), "record"), text_at(head, "hash"));
+  if (head.contains("trimmed"))
+    text +=
+        fmt::format("\nRetention has dropped the first {}.", counted(count_at(head, "trimmed"), "record"));
+  if (head.contains("erased"))
+    text += fmt::format("\nAn erasure has rewritten {}.", counted(count_at(head, "erased"), "record"));
+  print_result(arguments, head, text);
   return 0;
 }
 
@@ -81,6 +86,16 @@ int audit_show(const Arguments& arguments) {
     for (const Json& event : events) lines += event_in_words(event);
     return lines;
   });
+  if (dossier.contains("checks")) {  // A daemon of an older release has none.
+    section("checks", "Recorded checks", [](const Json& checks) {
+      Rows rows{{"CHECK", "TIME", "REFERENCE", "VERDICT", "DECISION"}};
+      for (const Json& check : checks) {
+        rows.push_back({text_at(check, "check_id"), text_at(check, "time").substr(0, 19) + 'Z',
+                        text_at(check, "reference"), text_at(check, "verdict"), text_at(check, "decision")});
+      }
+      return tabulated(rows);
+    });
+  }
   section("records", "Audit records", records_in_words);
   print_result(arguments, dossier, text.empty() ? "Nothing is recorded about that person." : text);
   note_unasked(arguments, dossier);

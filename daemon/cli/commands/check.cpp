@@ -12,16 +12,8 @@ int check(const Arguments& arguments) {
   const Json answer = Remote{arguments}.post("/v1/check", body);
 
   const std::string& verdict = text_at(answer, "verdict");
-  std::string text = verdict;
-  if (verdict == "listed") text += " by " + counted(count_at(answer, "lenders"), "lender");
-  if (verdict == "unknown") text += ": " + text_at(answer, "explanation");
-  text += '\n' + matches_in_words(answer.at("matches"));
-  if (verdict != "clear" || answer.at("decision") != "allow") {
-    text += fmt::format("Decision: {}, score {}", text_at(answer, "decision"), dump(answer.at("score")));
-    if (answer.contains("risk"))
-      text += fmt::format(", learned risk {:.0f}%", 100 * answer["risk"].get<double>());
-    for (const Json& reason : answer.at("reasons")) text += "\n  " + reason.get<std::string>();
-  }
+  std::string text = answer_in_words(answer);
+  if (answer.contains("check_id")) text += "Recorded as check " + text_at(answer, "check_id");
   print_result(arguments, answer, text);
   if (!answer.at("stale").empty())
     note(arguments, "Stale, so their latest changes may be missing: " + joined(answer.at("stale")));
@@ -32,8 +24,12 @@ int check(const Arguments& arguments) {
 const Command check_command{
     Heading::lists, "check", "Check a person; exits 0 if clear, 1 if listed, 3 if unknown", check,
     [](Syntax syntax) {
-      syntax.identifiers().freshness().forward_flag(
-          "skip_invalid", "Go on without an identifier that cannot be read, and never say clear");
+      syntax.identifiers()
+          .freshness()
+          .forward_flag("skip_invalid",
+                        "Go on without an identifier that cannot be read, and never say clear")
+          .forward("reference", "TEXT",
+                   "Your reference for the application; the answer is then recorded, for `explain`");
     }};
 
 }  // namespace

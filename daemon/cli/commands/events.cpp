@@ -16,7 +16,9 @@ int events(const Arguments& arguments) {
   const bool as_one = arguments.json && !follows;
   std::uint64_t shown = 0;
   for (;;) {
-    const Json page = remote.get("/v1/events" + encode_query({{"after", cursor}}));
+    Query query{{"after", cursor}};
+    if (const auto types = arguments.value_of("types")) query.emplace("types", *types);
+    const Json page = remote.get("/v1/events" + encode_query(query));
     for (const Json& event : page.at("events")) {
       as_one ? print((shown == 0 ? R"({"events":[)" : ",") + dump(event))
              : print_result(arguments, event, event_in_words(event));
@@ -32,12 +34,13 @@ int events(const Arguments& arguments) {
   return 0;
 }
 
-const Command events_command{Heading::deciding, "events",
-                             "Show what other lenders have done to watched borrowers", events,
-                             [](Syntax syntax) {
-                               syntax.forward("after", "CURSOR", "Only the events after this one")
-                                   .forward_flag("follow", "Go on printing them as they come");
-                             }};
+const Command events_command{
+    Heading::deciding, "events", "Show what other lenders have done to watched borrowers, and alerts", events,
+    [](Syntax syntax) {
+      syntax.forward("after", "CURSOR", "Only the events after this one")
+          .forward("types", "all|TYPE,...", "Which to show; alerts come only if asked for")
+          .forward_flag("follow", "Go on printing them as they come");
+    }};
 
 }  // namespace
 }  // namespace soden::command

@@ -63,6 +63,7 @@ int overlap(const Arguments& arguments) {
     }
   }
   print_result(arguments, report, text + warnings_in(report));
+  note(arguments, "Size is not worth: `soden policy evaluate --by-lender` shows whose listings come true.");
   return 0;
 }
 

@@ -15,7 +15,7 @@ FileOptions file_options_of(const Arguments& arguments, const Json& status) {
   FileOptions options{.region = text_at(status, "region"),
                       .categories = status.at("categories"),
                       .today = day_of(SystemTime{}.wall()),
-                      .content = Content::people,
+                      .content = arguments.has("record") ? Content::borrowers : Content::people,
                       .skip_invalid = true};
   if (options.region.empty()) {
     throw Error{"not_admitted", "this node has not been admitted yet, so it cannot answer",
@@ -71,24 +71,25 @@ int screen(const Arguments& arguments) {
   std::uint64_t answered = 0;
   Json batch;
   Spending spending;
-  service::Screening::Ends ends{
-      .ask = [&](std::span<const Person> people, const std::vector<std::size_t>& incomplete) {
-        Json& asked = request["people"] = Json::array();
-        for (const Person& person : people) {
-          Json& one = asked.emplace_back();
-          for (const Identifier& identifier : person)
-            one[name_of(identifier.kind)].push_back(identifier.value);
-        }
-        // An empty value stands for the cell that could not be read, so that the node's policy has its say.
-        for (const std::size_t person : incomplete) asked[person]["phone"].push_back("");
-        if (!incomplete.empty()) request["skip_invalid"] = true;
-        Json reply = remote.post("/v1/check/batch", request);
-        spending.count(reply);
-        batch = std::move(reply.at("answers"));
-        request["timeout"] = 0;  // A demanded clock is waited for once, not for each batch.
-        if (arguments.json) print(std::exchange(json, {}));
-        return answers_in(batch);
-      }};
+  service::Screening::Ends ends{.ask = [&](std::span<const Person> people,
+                                           const std::vector<std::size_t>& incomplete,
+                                           const service::References& references) {
+    Json& asked = request["people"] = Json::array();
+    for (const Person& person : people) {
+      Json& one = asked.emplace_back();
+      for (const Identifier& identifier : person) one[name_of(identifier.kind)].push_back(identifier.value);
+    }
+    for (const auto& [person, reference] : references) asked[person]["reference"] = reference;
+    // An empty value stands for the cell that could not be read, so that the node's policy has its say.
+    for (const std::size_t person : incomplete) asked[person]["phone"].push_back("");
+    if (!incomplete.empty()) request["skip_invalid"] = true;
+    Json reply = remote.post("/v1/check/batch", request);
+    spending.count(reply);
+    batch = std::move(reply.at("answers"));
+    request["timeout"] = 0;  // A demanded clock is waited for once, not for each batch.
+    if (arguments.json) print(std::exchange(json, {}));
+    return answers_in(batch);
+  }};
   if (!arguments.json) ends.write = print_data;
   ends.hear = [&](const service::Screening::Outcome& row) {
     ++answered;
@@ -124,6 +125,7 @@ const Command screen_command{
       syntax.file("A table, in any format that soden reads; - is standard input")
           .freshness()
           .reading()
+          .forward_flag("record", "Record each answer under the row's `reference`, for `explain`")
           .forward_flag("skip_invalid", "Check a row without its bad cells, as screen always does");
     }};
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "daemon/cli/client/remote.hpp"
+#include "daemon/cli/records_text.hpp"
 #include "daemon/cli/terminal.hpp"
 
 namespace soden::command {
@@ -16,10 +17,10 @@ int token_create(const Arguments& arguments) {
 
 int token_list(const Arguments& arguments) {
   const Json result = Remote{arguments}.get("/v1/tokens");
-  std::vector<std::vector<std::string>> rows{{"NAME", "SCOPE", "CREATED"}};
+  std::vector<std::vector<std::string>> rows{{"NAME", "SCOPE", "CREATED", "EXPIRES"}};
   for (const Json& token : result.at("tokens"))
-    rows.push_back(
-        {text_at(token, "name"), text_at(token, "scope"), text_at(token, "created").substr(0, 10)});
+    rows.push_back({text_at(token, "name"), text_at(token, "scope"), text_at(token, "created").substr(0, 10),
+                    expiry_in_words(token)});
   print_result(arguments, result, rows.size() > 1 ? tabulated(rows) : "There are no tokens.");
   return 0;
 }
@@ -34,9 +35,10 @@ const Command token_command{
     Heading::access, "token", "Create, list and revoke the tokens that apps use over TCP", nullptr,
     [](Syntax syntax) {
       syntax.command("create", "Print a new token", token_create)
-          .forward("scope", "check|write|admin", "What it may do")
+          .forward("scope", "SCOPE,...", "What it may do: check, write, admin, or finer ones such as events")
           .required()
-          .forward("name", "NAME", "What the audit chain calls it");
+          .forward("name", "NAME", "What the audit chain calls it")
+          .forward("expires", "DAY|TIME", "Its last day, or how long it lasts, like 90d (default: for good)");
       syntax.command("list", "Show the tokens' names and scopes", token_list);
       syntax.command("revoke", "Make a token stop working", token_revoke).subject("NAME", "Its name");
     }};

@@ -31,8 +31,9 @@ int watch(const Arguments& arguments) {
 }
 
 int unwatch(const Arguments& arguments) {
-  const Json person = person_of(arguments);
-  return report_watching(arguments, Remote{arguments}.post("/v1/watch/remove", person), "removed");
+  const bool is_whole_borrower = arguments.has("reference") && arguments.identifiers.empty();
+  const Json body = with_forwarded(is_whole_borrower ? Json::object() : person_of(arguments), arguments);
+  return report_watching(arguments, Remote{arguments}.post("/v1/watch/remove", body), "removed");
 }
 
 const Command watch_command{
@@ -45,8 +46,13 @@ const Command watch_command{
           .forward_flag("replace", "Also stop watching those that the file no longer has")
           .taking_rows();
     }};
-const Command unwatch_command{Heading::deciding, "unwatch", "Stop watching identifiers", unwatch,
-                              [](Syntax syntax) { syntax.identifiers(); }};
+const Command unwatch_command{
+    Heading::deciding, "unwatch", "Stop watching identifiers, or a borrower", unwatch, [](Syntax syntax) {
+      syntax
+          .forward("reference", "TEXT",
+                   "Only for the borrower with this reference; alone, all of its identifiers")
+          .identifiers();
+    }};
 
 }  // namespace
 }  // namespace soden::command

@@ -34,10 +34,10 @@ Json disallow(const Call& call) {
 }
 
 const Routes allowlist_routes{
-    {"GET", "/v1/allowlist", Scope::write, "The allowlist", on(Lane::long_calls, list_allowances)},
-    {"POST", "/v1/allowlist", Scope::write, "Have decisions disregard a person's listings",
+    {"GET", "/v1/allowlist", Scope::allowlist, "The allowlist", on(Lane::long_calls, list_allowances)},
+    {"POST", "/v1/allowlist", Scope::allowlist, "Have decisions disregard a person's listings",
      on(Lane::short_calls, allow)},
-    {"POST", "/v1/allowlist/remove", Scope::write, "Take a person, or one id, off the allowlist",
+    {"POST", "/v1/allowlist/remove", Scope::allowlist, "Take a person, or one id, off the allowlist",
      on(Lane::short_calls, disallow)},
 };
 

@@ -20,8 +20,7 @@ Json verify_audit(const Call& call) {
   Fields fields{call->body()};
   const auto noted = fields.text("hash");
   fields.finish("hash");
-  const risk::audit::Head head = service::verify_audit(call->node(), noted);
-  return {{"records", head.records}, {"hash", hex_of(head.hash)}};
+  return json_of(service::verify_audit(call->node(), noted));
 }
 
 Json tell_dossier(const Call& call) {
@@ -34,6 +33,7 @@ Json tell_dossier(const Call& call) {
              {"disputes", json_of(dossier.disputes)},
              {"watched_as", dossier.references},
              {"events", json_of(dossier.events)},
+             {"checks", json_of(dossier.checks)},
              {"records", Json::array()}};
   shown["unasked"] = Json::array();
   for (const Unasked& unasked : dossier.unasked)
@@ -48,17 +48,17 @@ Json tell_dossier(const Call& call) {
   }
   for (const auto& [statement, about] : dossier.records) {
     Json& record = shown["records"].emplace_back(Json::parse(statement));
-    for (const char* link : {"marks", "previous"}) record.erase(link);
+    for (const char* link : {"marks", "previous", "salt"}) record.erase(link);
     record["about"] = about;
   }
   return shown;
 }
 
 const Routes audit_routes{
-    {"GET", "/v1/audit", Scope::admin, "A page of the audit chain; one under 4 MiB is the last", export_audit,
+    {"GET", "/v1/audit", Scope::audit, "A page of the audit chain; one under 4 MiB is the last", export_audit,
      takes_query},
-    {"POST", "/v1/audit/verify", Scope::admin, "Verify the audit chain", on(Lane::long_calls, verify_audit)},
-    {"POST", "/v1/audit/show", Scope::admin, "Everything recorded about a person",
+    {"POST", "/v1/audit/verify", Scope::audit, "Verify the audit chain", on(Lane::long_calls, verify_audit)},
+    {"POST", "/v1/audit/show", Scope::audit, "Everything recorded about a person",
      on(Lane::long_calls, tell_dossier)},
 };
 

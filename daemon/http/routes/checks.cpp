@@ -4,6 +4,7 @@
 #include "daemon/http/routes.hpp"
 #include "daemon/json/answers.hpp"
 #include "daemon/services/check.hpp"
+#include "daemon/services/evidence.hpp"
 
 namespace soden {
 namespace {
@@ -17,11 +18,13 @@ struct Question {
   /// A batch's.
   std::optional<simdjson::dom::array> people;
   bool skips_invalid = false;
+  /// A single check's.
+  std::optional<std::string> reference;
 };
 
 Question read_question(const Call& call) {
   Question question{Fields{call->body()}, {call->node().settings().freshness}};
-  auto& [fields, options, people, skips_invalid] = question;
+  auto& [fields, options, people, skips_invalid, reference] = question;
   skips_invalid = fields.flag("skip_invalid");
   if (const auto text = fields.text("mode")) {
     const auto mode = parse_mode(*text);
@@ -46,6 +49,7 @@ struct People {
   std::span<const Person> read;
   /// In a batch, a person who cannot be read gets an error object in place of an answer.
   std::map<std::size_t, std::string> errors;
+  service::References references;
 };
 
 People read_people(const Call& call, const Question& question, std::vector<std::size_t>& incomplete) {
@@ -53,41 +57,58 @@ People read_people(const Call& call, const Question& question, std::vector<std::
   const auto canonicalizer = call->node().canonicalizer();
   if (!question.people) {
     if (!question.fields.person(canonicalizer, people[0], question.skips_invalid)) incomplete = {0};
-    return {std::span{people}.first(1)};
+    People one{std::span{people}.first(1)};
+    if (question.reference) one.references[0] = service::checked_reference(*question.reference, people[0]);
+    return one;
   }
   if (const std::size_t size = question.people->size(); people.size() < size) people.resize(size);
   std::map<std::size_t, std::string> errors;
+  service::References references;
   std::size_t read = 0;
   for (const Fields::Value value : *question.people) {
     try {
-      if (!read_person(value, canonicalizer, people[read], question.skips_invalid))
-        incomplete.push_back(read);
+      std::optional<std::string> reference;
+      const bool is_whole =
+          read_person(value, canonicalizer, people[read], question.skips_invalid, reference);
+      if (reference) references.emplace(read, service::checked_reference(*reference, people[read]));
+      if (!is_whole) incomplete.push_back(read);
       ++read;
     } catch (const Error& error) {
       errors.emplace(read + errors.size(), dump(json_of(error)));
     }
   }
-  return {std::span{people}.first(read), std::move(errors)};
+  return {std::span{people}.first(read), std::move(errors), std::move(references)};
 }
 
-std::string answer_one(const Answers& answers) {
-  std::string body;
-  body.reserve(512);
-  AnswerWriter{answers}.append(body, 0);
-  return body;
-}
-
-std::string answer_batch(const Answers& answers, const People& people) {
-  const std::size_t size = people.read.size() + people.errors.size();
+std::string answer_batch(const Answers& answers, const std::map<std::size_t, std::string>& errors) {
+  const std::size_t size = answers.matches.size() + errors.size();
   AnswerWriter writer{answers};
   std::string body = R"({"answers":[)";
   body.reserve(size * (176 + 20 * answers.sync_state->lenders.size()));
   for (std::size_t place = 0, person = 0; place < size; ++place) {
     if (place > 0) body += ',';
-    people.errors.contains(place) ? void(body += people.errors.at(place)) : writer.append(body, person++);
+    errors.contains(place) ? void(body += errors.at(place)) : writer.append(body, person++);
   }
   body += answers.spent.empty() ? "]}" : R"(],"spent":)" + dump(answers.spent) + '}';
   return body;
+}
+
+void send_answers(const Call& call, const Answers& answers, bool is_batch,
+                  const std::map<std::size_t, std::string>& errors) {
+  Reply reply{.body = is_batch ? answer_batch(answers, errors) : answer_text(answers, 0)};
+  reply.body += '\n';
+  call->reply(std::move(reply));
+}
+
+void send_once_recorded(const Call& call, Answers answers, bool is_batch, const People& people) {
+  const auto then = [call, is_batch, errors = people.errors](const std::exception_ptr& failure,
+                                                             const std::shared_ptr<const Answers>& recorded) {
+    if (failure) return call->fail(failure);
+    call->on_serving_thread(
+        [=] { run_sized(call, [=] { send_answers(call, *recorded, is_batch, errors); }); });
+  };
+  service::record_checks(call->node(), std::move(answers), people.read, people.references, answer_text,
+                         call->actor(), then);
 }
 
 void respond(const Call& call, const Question& question);
@@ -105,10 +126,10 @@ void respond(const Call& call, const Question& question) {
     asked.options.inquiry = options.inquiry;
     return respond_after(call, std::move(*wait), asked);
   }
-  const Answers answers = service::check(call->node(), people.read, options, call->actor());
-  Reply reply{.body = question.people ? answer_batch(answers, people) : answer_one(answers)};
-  reply.body += '\n';
-  call->reply(std::move(reply));
+  Answers answers = service::check(call->node(), people.read, options, call->actor());
+  const bool is_batch = question.people.has_value();
+  people.references.empty() ? send_answers(call, answers, is_batch, people.errors)
+                            : send_once_recorded(call, std::move(answers), is_batch, people);
 }
 
 void ask(const Call& call, const Question& question) {
@@ -116,7 +137,11 @@ void ask(const Call& call, const Question& question) {
   wait ? respond_after(call, std::move(*wait), question) : respond(call, question);
 }
 
-void check_one(const Call& call) { ask(call, read_question(call)); }
+void check_one(const Call& call) {
+  Question question = read_question(call);
+  question.reference = question.fields.text("reference");
+  ask(call, question);
+}
 
 void check_batch(const Call& call) {
   run_sized(call, [call] {

@@ -6,10 +6,13 @@ namespace soden {
 namespace {
 
 Json open_console(const Call& call) {
-  // A session would outlive the token that asked for it.
   if (!call->grant().is_local) {
     throw Error{"forbidden", "a link to the console is given only on the Unix socket",
                 "run `soden console` on the node's machine"};
+  }
+  if (!call->grant().staff && !call->grant().scopes.allows(Scope::admin)) {
+    throw Error{"forbidden", "the console is for the scope admin, and for staff",
+                "run it as the node's user, or with your own token in SODEN_TOKEN"};
   }
   Fields fields{call->body()};
   const std::uint64_t port = fields.count("port").value_or(0);
@@ -21,7 +24,7 @@ Json open_console(const Call& call) {
 }
 
 const Routes console_routes{
-    {"POST", "/v1/console", Scope::admin, "A link that signs in to the console; only on the Unix socket",
+    {"POST", "/v1/console", Scope::status, "A link that signs in to the console; only on the Unix socket",
      on(Lane::short_calls, open_console)},
 };
 

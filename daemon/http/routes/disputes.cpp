@@ -35,28 +35,28 @@ Route::Handler close_dispute(risk::Dispute::State outcome) {
 }
 
 void find_disputed(const Call& call) {
-  Upload upload{call, Content::people};
+  Upload upload{call, Content::contracts};
   upload.options.skip_invalid = true;
   upload.run([call](service::FileIntake& file) {
     Json found = Json::array();
-    for (const auto& [dispute, lines] : service::find_disputed(call->node(), file))
-      found.emplace_back(json_of(dispute))["lines"] = lines;
+    for (const auto& [dispute, lines, references] : service::find_disputed(call->node(), file))
+      found.emplace_back(json_of(dispute)).update({{"lines", lines}, {"references", references}});
     call->reply(reply_of(with_report(file, {{"disputes", std::move(found)}})));
   });
 }
 
 const Routes disputes_routes{
-    {"GET", "/v1/disputes", Scope::write, "The open disputes", on(Lane::short_calls, list_disputes),
+    {"GET", "/v1/disputes", Scope::disputes, "The open disputes", on(Lane::short_calls, list_disputes),
      takes_query},
-    {"POST", "/v1/disputes", Scope::write, "Ask the lenders that list a person to review it",
+    {"POST", "/v1/disputes", Scope::disputes, "Ask the lenders that list a person to review it",
      on(Lane::short_calls, open_dispute)},
-    {"POST", "/v1/disputes/uphold", Scope::write, "Keep the disputed listings",
+    {"POST", "/v1/disputes/uphold", Scope::listings, "Keep the disputed listings",
      close_dispute(risk::Dispute::State::upheld)},
-    {"POST", "/v1/disputes/withdraw", Scope::write, "Withdraw the disputed listings",
+    {"POST", "/v1/disputes/withdraw", Scope::listings, "Withdraw the disputed listings",
      close_dispute(risk::Dispute::State::withdrawn)},
-    {"POST", "/v1/disputes/cancel", Scope::write, "Take back this lender's dispute",
+    {"POST", "/v1/disputes/cancel", Scope::disputes, "Take back this lender's dispute",
      close_dispute(risk::Dispute::State::cancelled)},
-    {"POST", "/v1/disputes/find", Scope::write, "Which lines of a file each open dispute is about",
+    {"POST", "/v1/disputes/find", Scope::disputes, "Which lines of a file each open dispute is about",
      find_disputed, takes_file},
 };
 

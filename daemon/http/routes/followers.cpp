@@ -20,9 +20,9 @@ Json remove_follower(const Call& call) {
 }
 
 const Routes followers_routes{
-    {"GET", "/v1/followers", Scope::admin, "The followers", on(Lane::short_calls, list_followers)},
-    {"POST", "/v1/followers", Scope::admin, "Authorise a follower", on(Lane::short_calls, add_follower)},
-    {"POST", "/v1/followers/remove", Scope::admin, "Revoke a follower",
+    {"GET", "/v1/followers", Scope::operate, "The followers", on(Lane::short_calls, list_followers)},
+    {"POST", "/v1/followers", Scope::operate, "Authorise a follower", on(Lane::short_calls, add_follower)},
+    {"POST", "/v1/followers/remove", Scope::operate, "Revoke a follower",
      on(Lane::short_calls, remove_follower)},
 };
 

@@ -58,18 +58,19 @@ Route::Handler change_quota(void (*change)(Node&, const std::string&, std::uint6
 }
 
 const Routes guard_routes{
-    {"GET", "/v1/guard", Scope::check,
+    {"GET", "/v1/guard", Scope::status,
      "Who has asked how much of this lender, and what it has left with others",
      on(Lane::short_calls, tell_guard)},
-    {"POST", "/v1/guard/on", Scope::admin, "Guard this lender's list", when_writable(turn_guard_on)},
-    {"POST", "/v1/guard/off", Scope::admin, "Open this lender's list",
+    {"POST", "/v1/guard/on", Scope::operate, "Guard this lender's list", when_writable(turn_guard_on)},
+    {"POST", "/v1/guard/off", Scope::operate, "Open this lender's list",
      change_key(service::guard_off,
                 "lets every member read this lender's whole list, and keep what it reads")},
-    {"POST", "/v1/guard/rotate", Scope::admin, "Move this lender's list to a new key",
+    {"POST", "/v1/guard/rotate", Scope::operate, "Move this lender's list to a new key",
      change_key(service::rotate_list_key,
                 "makes every member spend quota again on all that it has asked, and ends open disputes")},
-    {"POST", "/v1/guard/quota", Scope::admin, "Set a member's daily quota", change_quota(service::set_quota)},
-    {"POST", "/v1/guard/grant", Scope::admin, "Give a member a one-time amount",
+    {"POST", "/v1/guard/quota", Scope::operate, "Set a member's daily quota",
+     change_quota(service::set_quota)},
+    {"POST", "/v1/guard/grant", Scope::operate, "Give a member a one-time amount",
      change_quota(service::grant_quota)},
 };
 

@@ -120,14 +120,14 @@ void undo_import(const Call& call) {
 }
 
 const Routes imports_routes{
-    {"POST", "/v1/listings/file", Scope::write, "List a file's rows as if by hand", apply_file(Intent::add),
-     takes_file},
-    {"POST", "/v1/listings/remove/file", Scope::write, "Withdraw a file's identifiers",
+    {"POST", "/v1/listings/file", Scope::listings, "List a file's rows as if by hand",
+     apply_file(Intent::add), takes_file},
+    {"POST", "/v1/listings/remove/file", Scope::listings, "Withdraw a file's identifiers",
      apply_file(Intent::remove), takes_file},
-    {"POST", "/v1/import", Scope::write, "Import a list", apply_file(Intent::import), takes_file},
-    {"GET", "/v1/imports", Scope::write, "The recent imports, newest first",
+    {"POST", "/v1/import", Scope::listings, "Import a list", apply_file(Intent::import), takes_file},
+    {"GET", "/v1/imports", Scope::listings, "The recent imports, newest first",
      on(Lane::short_calls, list_imports)},
-    {"POST", "/v1/undo", Scope::write, "Reverse the latest import", undo_import},
+    {"POST", "/v1/undo", Scope::listings, "Reverse the latest import", undo_import},
 };
 
 }  // namespace

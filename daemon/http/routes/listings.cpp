@@ -57,8 +57,8 @@ Route::Handler edit_person(Intent intent) {
 }
 
 const Routes listings_routes{
-    {"POST", "/v1/listings", Scope::write, "List a person", edit_person(Intent::add)},
-    {"POST", "/v1/listings/remove", Scope::write, "Withdraw this lender's listings of a person",
+    {"POST", "/v1/listings", Scope::listings, "List a person", edit_person(Intent::add)},
+    {"POST", "/v1/listings/remove", Scope::listings, "Withdraw this lender's listings of a person",
      edit_person(Intent::remove)},
 };
 

@@ -78,12 +78,12 @@ Json cancel_vote(const Call& call) {
 }
 
 const Routes members_routes{
-    {"GET", "/v1/members", Scope::check, "The members and open proposals",
+    {"GET", "/v1/members", Scope::status, "The members and open proposals",
      on(Lane::short_calls, list_members)},
-    {"POST", "/v1/members/propose", Scope::admin, "Propose a change of members or keys, and vote for it",
+    {"POST", "/v1/members/propose", Scope::operate, "Propose a change of members or keys, and vote for it",
      propose},
-    {"POST", "/v1/members/approve", Scope::admin, "Vote for a proposal", approve},
-    {"POST", "/v1/members/cancel", Scope::admin, "Take back a proposal or vote",
+    {"POST", "/v1/members/approve", Scope::operate, "Vote for a proposal", approve},
+    {"POST", "/v1/members/cancel", Scope::operate, "Take back a proposal or vote",
      on(Lane::short_calls, cancel_vote)},
 };
 

@@ -96,6 +96,15 @@ class Scrape {
          [](const ListerStatus& list) { return list.standing->left; });
   }
 
+  void deliveries(const std::vector<webhooks::WebhookStatus>& all) {
+    auto& waiting = gauges("webhook_waiting_events", "Events that the webhook has yet to get, up to 10,000.");
+    auto& failing = gauges("webhook_failing", "Whether the last delivery to the webhook failed.");
+    for (const auto& one : all) {
+      waiting.Add({{"webhook", one.webhook.name()}}).Set(static_cast<double>(one.waiting));
+      failing.Add({{"webhook", one.webhook.name()}}).Set(one.failure.empty() ? 0 : 1);
+    }
+  }
+
   [[nodiscard]] std::string text() const {
     return prometheus::TextSerializer{}.Serialize(registry_.Collect());
   }
@@ -104,13 +113,17 @@ class Scrape {
   prometheus::Registry registry_;
 };
 
-std::string metrics_of(const Status& status, const CheckStats& stats, const ClientBudget::Usage& clients) {
+std::string metrics_of(Api& api) {
+  const Status status = api.node.status();
+  const auto hooks = api.webhooks.status();
   Scrape scrape;
-  scrape.clients(clients);
-  scrape.checks(stats);
+  scrape.clients(api.budget.usage());
+  scrape.checks(api.node.check_stats);
+  scrape.deliveries(hooks);
   if (status.guard) scrape.guard(*status.guard);
   scrape.gauge("ready", "Whether the node is a member or follower and has caught up.", !status.doubt);
-  scrape.gauge("warnings", "Warnings in `soden status`.", status.warnings.size());
+  scrape.gauge("warnings", "Warnings in `soden status`.",
+               status.warnings.size() + webhooks::warnings_of(hooks).size());
   scrape.gauge("links", "Open links to other members.", status.links);
   scrape.gauge("open_proposals", "Proposals that await votes.", status.proposals.size());
   scrape.gauge("open_disputes", "Disputes that await this lender's review.", status.open_disputes);
@@ -149,14 +162,12 @@ std::string metrics_of(const Status& status, const CheckStats& stats, const Clie
 
 void tell_metrics(const Call& call) {
   call->on(Lane::short_calls, [call] {
-    call->reply(
-        {.body = metrics_of(call->node().status(), call->node().check_stats, call->api().budget.usage()),
-         .content_type = "text/plain; version=0.0.4"});
+    call->reply({.body = metrics_of(call->api()), .content_type = "text/plain; version=0.0.4"});
   });
 }
 
 const Routes metrics_routes{
-    {"GET", "/metrics", Scope::check, "Prometheus metrics", tell_metrics},
+    {"GET", "/metrics", Scope::status, "Prometheus metrics", tell_metrics},
 };
 
 }  // namespace

@@ -41,13 +41,13 @@ Route::Handler set_muted(bool muted) {
 }
 
 const Routes operations_routes{
-    {"POST", "/v1/checkpoint", Scope::admin, "Restate this lender's list", write_checkpoint},
-    {"POST", "/v1/dismiss", Scope::admin, "Take the notices that a disaster has left out of the status",
+    {"POST", "/v1/checkpoint", Scope::operate, "Restate this lender's list", write_checkpoint},
+    {"POST", "/v1/dismiss", Scope::operate, "Take the notices that a disaster has left out of the status",
      on(Lane::short_calls, dismiss)},
-    {"POST", "/v1/accept", Scope::admin, "Accept the listings of a lender's surge",
+    {"POST", "/v1/accept", Scope::policy, "Accept the listings of a lender's surge",
      on(Lane::short_calls, accept_surge)},
-    {"POST", "/v1/mute", Scope::admin, "Leave a lender out of this node's answers", set_muted(true)},
-    {"POST", "/v1/unmute", Scope::admin, "Undo mute", set_muted(false)},
+    {"POST", "/v1/mute", Scope::policy, "Leave a lender out of this node's answers", set_muted(true)},
+    {"POST", "/v1/unmute", Scope::policy, "Undo mute", set_muted(false)},
 
 };
 

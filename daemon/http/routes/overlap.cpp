@@ -58,9 +58,9 @@ Json estimate_overlap(const Call& call) {
 }
 
 const Routes overlap_routes{
-    {"GET", "/v1/overlap", Scope::admin, "What the open lists share, and what each adds",
+    {"GET", "/v1/overlap", Scope::policy, "What the open lists share, and what each adds",
      on(Lane::long_calls, tell_overlap), takes_query},
-    {"POST", "/v1/overlap/sample", Scope::admin, "Estimate how much of this lender's list each other has",
+    {"POST", "/v1/overlap/sample", Scope::policy, "Estimate how much of this lender's list each other has",
      on(Lane::long_calls, estimate_overlap)},
 };
 

@@ -5,6 +5,7 @@
 #include "daemon/http/api.hpp"
 #include "daemon/http/upload.hpp"
 #include "daemon/identifiers/dates.hpp"
+#include "daemon/report/membership.hpp"
 
 namespace soden {
 namespace {
@@ -54,6 +55,29 @@ Json describe_evaluation(const risk::Evaluation& evaluation) {
           {"trials", std::move(trials)}};
 }
 
+Json describe_loans(const risk::Loans& loans, bool has_amounts) {
+  Json shown{
+      {"flagged", loans.all()}, {"unpaid", loans.unpaid}, {"precision", share_of(loans.unpaid, loans.all())}};
+  if (has_amounts) shown.update({{"saved", loans.unpaid_amount}, {"refused", loans.repaid_amount}});
+  return shown;
+}
+
+Json describe_contributions(const risk::Contributions& worth) {
+  Json lenders = Json::array();
+  for (const auto& [name, lender] : worth.lenders) {
+    const auto weight = worth.suggested_weight(lender);
+    lenders.emplace_back(describe_loans(lender.flagged, worth.has_amounts))
+        .update({{"name", name},
+                 {"recall", share_of(lender.flagged.unpaid, worth.all.unpaid)},
+                 {"alone", describe_loans(lender.alone, worth.has_amounts)},
+                 {"suggested_weight", weight ? Json(*weight) : Json{}}});
+  }
+  return {{"applications", worth.all.all()},
+          {"unpaid", worth.all.unpaid},
+          {"together", describe_loans(worth.flagged, worth.has_amounts)},
+          {"lenders", std::move(lenders)}};
+}
+
 Json tell_policy(const Call& call) { return describe_policy(call->node(), {}); }
 
 Json reload_policy(const Call& call) {
@@ -62,26 +86,51 @@ Json reload_policy(const Call& call) {
 }
 
 void train_score(const Call& call) {
-  Upload{call, Content::applications}.run([call](service::FileIntake& file) {
-    const risk::Model model = service::train(call->node(), file, call->actor());
-    call->reply(reply_of(with_report(file, {{"model", describe_model(model)}})));
+  Upload upload{call, Content::applications};
+  upload.run([call, dry_run = upload.fields.flag("dry_run")](service::FileIntake& file) {
+    Json summary{{"model", describe_model(service::train(call->node(), file, dry_run, call->actor()))}};
+    if (dry_run) summary["dry_run"] = true;
+    call->reply(reply_of(with_report(file, std::move(summary))));
   });
 }
 
+Json undo_training(const Call& call) {
+  Fields{call->body()}.finish("an empty body");
+  service::undo_training(call->node(), call->actor());
+  return describe_policy(call->node(), {});
+}
+
+Json evaluate_by_lender(Node& node, service::FileIntake& file, bool wants_page) {
+  const risk::Contributions worth = service::evaluate_by_lender(node, file);
+  Json summary = describe_contributions(worth);
+  if (wants_page)
+    summary["html"] = report::membership_page(worth, node.decision_config()->own_lender, node.today());
+  return summary;
+}
+
 void evaluate_policy(const Call& call) {
-  Upload{call, Content::applications}.run([call](service::FileIntake& file) {
-    call->reply(reply_of(with_report(file, describe_evaluation(service::evaluate(call->node(), file)))));
+  Upload upload{call, Content::applications};
+  const bool by_lender = upload.fields.flag("by_lender");
+  const bool wants_page = upload.fields.flag("html");
+  if (wants_page && !by_lender) refuse_request("only the evaluation by lender has a page", "add by_lender");
+  if (by_lender) upload.options.content = Content::loans;
+  upload.run([call, by_lender, wants_page](service::FileIntake& file) {
+    Node& node = call->node();
+    call->reply(reply_of(with_report(file, by_lender ? evaluate_by_lender(node, file, wants_page)
+                                                     : describe_evaluation(service::evaluate(node, file)))));
   });
 }
 
 const Routes policy_routes{
-    {"GET", "/v1/policy", Scope::check, "The policy in force", on(Lane::short_calls, tell_policy)},
-    {"POST", "/v1/policy/reload", Scope::admin, "Read the policy and the certificate again",
+    {"GET", "/v1/policy", Scope::status, "The policy in force", on(Lane::short_calls, tell_policy)},
+    {"POST", "/v1/policy/reload", Scope::policy, "Read the policy and the certificate again",
      on(Lane::short_calls, reload_policy)},
-    {"POST", "/v1/policy/train", Scope::admin, "Learn a risk score from past applications", train_score,
+    {"POST", "/v1/policy/train", Scope::policy, "Learn a risk score from past applications", train_score,
      takes_file},
-    {"POST", "/v1/policy/evaluate", Scope::admin, "Precision and recall on rows held out", evaluate_policy,
-     takes_file},
+    {"POST", "/v1/policy/undo", Scope::policy, "Put back the score from before the last training",
+     on(Lane::short_calls, undo_training)},
+    {"POST", "/v1/policy/evaluate", Scope::policy,
+     "Precision and recall on rows held out, or each member's worth", evaluate_policy, takes_file},
 };
 
 }  // namespace

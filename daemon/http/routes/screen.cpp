@@ -12,9 +12,7 @@ namespace {
 
 Json answer_of(const service::Screening::Outcome& outcome) {
   if (outcome.answers == nullptr) return screened_answer(outcome, {});
-  std::string answer;
-  AnswerWriter{*outcome.answers}.append(answer, outcome.person);
-  return screened_answer(outcome, Json::parse(answer));
+  return screened_answer(outcome, Json::parse(answer_text(*outcome.answers, outcome.person)));
 }
 
 Json screen(const Call& call, service::FileIntake& file) {
@@ -23,14 +21,16 @@ Json screen(const Call& call, service::FileIntake& file) {
   std::string csv;
   Json::array_t first_answers;
   std::map<std::string, std::uint64_t> spent;
-  const auto check = [&](std::span<const Person> people, std::vector<std::size_t> incomplete) {
+  const auto check = [&](std::span<const Person> people, std::vector<std::size_t> incomplete,
+                         const service::References& references) {
     const service::CheckOptions options{
         .freshness = node.settings().freshness,
         .incomplete = std::move(incomplete),
         .inquiry = service::answered(node, service::begin_inquiry(node, people))};
     Answers answers = service::check(node, people, options, call->actor());
     for (const auto& [lender, units] : answers.spent) spent[lender] += units;
-    return answers;
+    if (references.empty()) return answers;
+    return service::recorded(node, std::move(answers), people, references, answer_text, call->actor());
   };
   const auto write = [&](std::string_view more) {
     file.note_reply(more.size());
@@ -53,6 +53,7 @@ Json screen(const Call& call, service::FileIntake& file) {
 
 void screen_file(const Call& call) {
   Upload upload{call, Content::people};
+  if (upload.fields.flag("record")) upload.options.content = Content::borrowers;
   upload.options.skip_invalid = upload.options.keep_sample = true;
   // Any token may screen, and must not be able to hold up an import.
   upload.run([call](service::FileIntake& file) { call->reply(reply_of(screen(call, file))); },

@@ -118,14 +118,14 @@ void find_hand_made(const Call& call) {
 }
 
 const Routes sources_routes{
-    {"GET", "/v1/sources", Scope::write, "The saved sources, and where this lender's listings came from",
+    {"GET", "/v1/sources", Scope::listings, "The saved sources, and where this lender's listings came from",
      on(Lane::long_calls, list_sources)},
-    {"POST", "/v1/sources", Scope::write, "Show how a file is read and, with yes, save that as a source",
+    {"POST", "/v1/sources", Scope::listings, "Show how a file is read and, with yes, save that as a source",
      save_source, takes_file},
-    {"POST", "/v1/sources/remove", Scope::write, "Remove a saved source", remove_source},
-    {"GET", "/v1/hand-made", Scope::write, "Count the listings made by hand",
+    {"POST", "/v1/sources/remove", Scope::listings, "Remove a saved source", remove_source},
+    {"GET", "/v1/hand-made", Scope::listings, "Count the listings made by hand",
      on(Lane::long_calls, count_hand_made)},
-    {"POST", "/v1/hand-made/find", Scope::write, "Which lines of a file have listings made by hand",
+    {"POST", "/v1/hand-made/find", Scope::listings, "Which lines of a file have listings made by hand",
      find_hand_made, takes_file},
 };
 

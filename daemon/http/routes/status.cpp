@@ -1,3 +1,4 @@
+#include "daemon/http/api.hpp"
 #include "daemon/http/routes.hpp"
 #include "daemon/json/records.hpp"
 #include "daemon/services/check.hpp"
@@ -29,7 +30,9 @@ Json describe_lender(const LenderStatus& lender) {
 }
 
 Json tell_status(const Call& call) {
-  const Status status = call->node().status();
+  Status status = call->node().status();
+  const auto hooks = call->api().webhooks.status();
+  std::ranges::move(webhooks::warnings_of(hooks), std::back_inserter(status.warnings));
   const auto state = call->node().sync_state();
   Json report{{"name", status.name},
               {"fingerprint", status.fingerprint},
@@ -53,6 +56,8 @@ Json tell_status(const Call& call) {
               {"bytes_received", status.bytes_received},
               {"warnings", status.warnings}};
   for (const LenderStatus& lender : status.lenders) report["lenders"].push_back(describe_lender(lender));
+  report["webhooks"] = Json::array();
+  for (const webhooks::WebhookStatus& hook : hooks) report["webhooks"].push_back(json_of(hook));
   if (status.guard) report["guard"] = json_of(*status.guard);
   if (!status.follows.empty()) report["follows"] = status.follows;
   if (status.doubt)
@@ -70,7 +75,7 @@ void tell_readiness(const Call& call) {
 }
 
 const Routes status_routes{
-    {"GET", "/v1/status", Scope::check, "Each lender, and any warnings", on(Lane::short_calls, tell_status)},
+    {"GET", "/v1/status", Scope::status, "Each lender, and any warnings", on(Lane::short_calls, tell_status)},
     {"GET", "/healthz", Scope::none, "Whether the process answers", tell_health},
     {"GET", "/readyz", Scope::none, "Whether the node can answer clear", tell_readiness},
 };

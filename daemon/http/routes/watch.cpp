@@ -40,14 +40,24 @@ void watch_file(const Call& call) {
 }
 
 Json unwatch_person(const Call& call) {
-  const Person person = markable_person(call->node(), Fields{call->body()});
-  return change_of_book(call, "removed", service::unwatch(call->node(), person, call->actor()));
+  Fields fields{call->body()};
+  const auto reference = fields.text("reference");
+  const Person person = reference && fields.empty() ? Person{} : markable_person(call->node(), fields);
+  return change_of_book(call, "removed",
+                        reference
+                            ? service::unwatch_reference(call->node(), *reference, person, call->actor())
+                            : service::unwatch(call->node(), person, call->actor()));
 }
 
-Reply event_stream(const Node& node, std::uint64_t cursor) {
-  const auto more = [&node, cursor, last_sent = SystemTime{}.steady()]() mutable {
+void unwatch(const Call& call) {
+  // A reference alone takes a reading of the whole book.
+  on(Fields{call->body()}.text("reference") ? Lane::long_calls : Lane::short_calls, unwatch_person)(call);
+}
+
+Reply event_stream(const Node& node, std::uint64_t cursor, risk::EventTypes types) {
+  const auto more = [&node, cursor, types, last_sent = SystemTime{}.steady()]() mutable {
     std::string text;
-    for (const risk::Event& event : service::events_after(node, cursor, events_per_turn)) {
+    for (const risk::Event& event : service::events_after(node, cursor, types, events_per_turn)) {
       cursor = event.cursor;
       text += fmt::format("id: {}\ndata: {}\n\n", cursor, dump(json_of(event)));
     }
@@ -68,13 +78,16 @@ void tell_events(const Call& call) {
   }
   Fields fields{std::move(query)};
   const std::uint64_t after = fields.count("after").value_or(0);
-  fields.finish("after");
+  const auto names = fields.text("types");
+  const auto types = names ? risk::EventTypes::named(*names) : risk::EventTypes::of_borrowers();
+  fields.finish("after or types");
   call->node().require_own_node();  // A follower's would look like a book with no news.
   (void)call->node().decision_config()->vault();
   if (call->header("Accept").find("text/event-stream") != std::string::npos)
-    return call->reply(event_stream(call->node(), after));
-  call->on(Lane::batches, [call, after] {
-    const std::vector<risk::Event> events = service::events_after(call->node(), after, events_per_page);
+    return call->reply(event_stream(call->node(), after, types));
+  call->on(Lane::batches, [call, after, types] {
+    const std::vector<risk::Event> events =
+        service::events_after(call->node(), after, types, events_per_page);
     call->reply(reply_of({{"events", json_of(events)},
                           {"cursor", events.empty() ? after : events.back().cursor},
                           {"more", events.size() == events_per_page}}));
@@ -82,11 +95,10 @@ void tell_events(const Call& call) {
 }
 
 const Routes watch_routes{
-    {"POST", "/v1/watch", Scope::write, "Watch one borrower", on(Lane::short_calls, watch_person)},
-    {"POST", "/v1/watch/file", Scope::write, "Watch a file of borrowers", watch_file, takes_file},
-    {"POST", "/v1/watch/remove", Scope::write, "Stop watching identifiers",
-     on(Lane::short_calls, unwatch_person)},
-    {"GET", "/v1/events", Scope::write, "A page of events or, with Accept: text/event-stream, a stream",
+    {"POST", "/v1/watch", Scope::watch, "Watch one borrower", on(Lane::short_calls, watch_person)},
+    {"POST", "/v1/watch/file", Scope::watch, "Watch a file of borrowers", watch_file, takes_file},
+    {"POST", "/v1/watch/remove", Scope::watch, "Stop watching identifiers, or a borrower", unwatch},
+    {"GET", "/v1/events", Scope::events, "A page of events or, with Accept: text/event-stream, a stream",
      tell_events, takes_query},
 };
 

@@ -1,4 +1,4 @@
-#include "simulations/sim/chart.hpp"
+#include "daemon/report/chart.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,9 +6,9 @@
 
 #include <fmt/format.h>
 
-#include "simulations/sim/page.hpp"
+#include "daemon/report/page.hpp"
 
-namespace soden::sim {
+namespace soden::report {
 namespace {
 
 constexpr double chart_width = 960;
@@ -181,4 +181,4 @@ std::string Chart::html() const {
                      marks_);
 }
 
-}  // namespace soden::sim
+}  // namespace soden::report

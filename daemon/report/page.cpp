@@ -1,13 +1,8 @@
-#include "simulations/sim/page.hpp"
-
-#include <fstream>
+#include "daemon/report/page.hpp"
 
 #include <fmt/format.h>
 
-#include "keys/descriptor.hpp"
-#include "keys/error.hpp"
-
-namespace soden::sim {
+namespace soden::report {
 namespace {
 
 constexpr std::string_view page_head = R"(<!doctype html>
@@ -38,12 +33,6 @@ svg text { fill: #556070 }
 </style>
 )";
 
-void check_page_stream(const std::ofstream& stream, const std::string& path) {
-  if (stream) return;
-  throw Error{"file_unwritable", fmt::format("cannot write {}: {}", path, errno_text()),
-              "check the path, its permissions and the free space"};
-}
-
 }  // namespace
 
 std::string escaped(std::string_view text) {
@@ -55,9 +44,9 @@ std::string escaped(std::string_view text) {
   return html;
 }
 
-Page::Page(std::string_view title)
-    : html_{fmt::format("{0}<title>{1} - soden-sim</title></head><body>\n<h1>{1}</h1>\n", page_head,
-                        escaped(title))} {}
+Page::Page(std::string_view title, std::string_view maker)
+    : html_{fmt::format("{0}<title>{1} - {2}</title></head><body>\n<h1>{1}</h1>\n", page_head, escaped(title),
+                        escaped(maker))} {}
 
 void Page::paragraph(std::string_view text, std::string_view style) {
   if (!text.empty()) html_ += fmt::format("<p class=\"{}\">{}</p>\n", style, escaped(text));
@@ -76,7 +65,7 @@ void Page::section(std::string_view heading, std::string_view note) {
 
 void Page::subsection(std::string_view heading) { html_ += fmt::format("<h3>{}</h3>\n", escaped(heading)); }
 
-void Page::table(const Table& rows) {
+void Page::table(const std::vector<std::vector<std::string>>& rows) {
   const bool is_long = rows.size() > 31;
   if (is_long) html_ += fmt::format("<details><summary>Show all {} rows</summary>", rows.size() - 1);
   html_ += "<div class=\"wide\"><table>\n";
@@ -90,12 +79,4 @@ void Page::table(const Table& rows) {
   html_ += is_long ? "</table></div></details>\n" : "</table></div>\n";
 }
 
-void check_writable(const std::string& path) { check_page_stream(std::ofstream{path, std::ios::app}, path); }
-
-void save_page(const std::string& path, const Page& page) {
-  std::ofstream stream{path};
-  stream << page.html() << std::flush;
-  check_page_stream(stream, path);
-}
-
-}  // namespace soden::sim
+}  // namespace soden::report

@@ -6,15 +6,14 @@
 #include <string_view>
 #include <vector>
 
-#include "simulations/sim/summary.hpp"
-
-namespace soden::sim {
+namespace soden::report {
 
 [[nodiscard]] std::string escaped(std::string_view text);
 
 class Page {
  public:
-  explicit Page(std::string_view title);
+  /// `maker` follows the title in the browser's tab.
+  Page(std::string_view title, std::string_view maker);
 
   /// `style` is empty, `note`, `good` or `bad`.
   void paragraph(std::string_view text, std::string_view style = {});
@@ -23,7 +22,7 @@ class Page {
   void section(std::string_view heading, std::string_view note = {});
   void subsection(std::string_view heading);
   /// A long one starts folded.
-  void table(const Table& rows);
+  void table(const std::vector<std::vector<std::string>>& rows);
   void add(std::string_view html) { html_ += html; }
 
   [[nodiscard]] std::string html() const { return html_ + "</body></html>\n"; }
@@ -32,8 +31,4 @@ class Page {
   std::string html_;
 };
 
-/// For before a long run. Throws Error `file_unwritable`, and leaves an existing file as it is.
-void check_writable(const std::string& path);
-void save_page(const std::string& path, const Page& page);
-
-}  // namespace soden::sim
+}  // namespace soden::report

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace soden::sim {
+namespace soden::report {
 
 /// From Okabe and Ito's palette, which stays distinct to colour-blind readers.
 namespace colour {
@@ -89,4 +89,4 @@ class Chart {
   std::string legend_;
 };
 
-}  // namespace soden::sim
+}  // namespace soden::report
