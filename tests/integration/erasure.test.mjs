@@ -37,6 +37,7 @@ async function involve(n) {
   soden("lender1", "watch", table(n, n + 1));
   soden("lender2", "import", table(n, n + 1), "--wait");
   for (const one of [n, n + 1]) {
+    await eventually(() => soden("lender1", "audit", "show", ...who(one)).events.length === 2);
     await run("lender1", ["check", ...who(one), "--reference", `APP-${one}`]);
     soden("lender1", "allow", "--phone", phone(one), "--reason", `story ${one}`);
     soden("lender1", "dispute", ...who(one), "--reason", `story ${one}`);

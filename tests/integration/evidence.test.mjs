@@ -143,7 +143,7 @@ test("a notice gives the grounds that counted, and names no other lender unless 
   );
   assert.match(
     en,
-    /cannot approve.*\n- Your phone number was listed by another lender on 2025-03-04, for an unpaid loan\./,
+    /cannot approve.*\n- Your national ID .*\n- Your phone number was listed by another lender on 2025-03-04, for an unpaid loan\./,
   );
   for (const text of [vi, en]) {
     assert.ok(text.includes(id) && text.includes("N-6"));
