@@ -37,14 +37,18 @@ std::string addresses_in(std::string_view text) {
 /// `text` without its sums of money: numbers that start with neither 0 nor +, and are grouped in thousands,
 /// are round, or stand beside a currency or a word for an amount.
 std::string without_amounts(std::string_view text) {
-  static const std::string number = R"([1-9]\d{0,14}(?!\d))";
-  static const std::regex amounts{
-      R"((^|[^\d+@\w])(?:)"
-      "[1-9]\\d{0,2}([ .,])\\d{3}(?:\\2\\d{3})+(?![\\d@])|[1-9]\\d{2,11}000(?![\\d@])|" +
-          number + R"( ?(?:vnd|vnđ|vnĐ|usd|dong|đồng|đ|Đ|₫|d)(?=$|[ .,;:)/])|)" +
-          R"((?:vnd|vnđ|vnĐ|usd|₫|\$|amount|amount of|so tien|số tiền|du no|dư nợ):? ?)" + number + ')',
+  static const std::string number = R"([1-9]\d{0,14})";
+  static const std::string grouped_or_round = R"([1-9]\d{0,2}([ .,])\d{3}(?:\1\d{3})+|[1-9]\d{2,11}000)";
+  static const std::string before =
+      R"((?:vnd|vnđ|vnĐ|usd|₫|\$|amount|amount of|so tien|số tiền|du no|dư nợ):? ?)";
+  static const std::string after = R"( ?(?:vnd|vnđ|vnĐ|usd|dong|đồng|đ|Đ|₫|d)(?=$|[ .,;:)/]))";
+  static const std::string ending = R"((?:[.,]\d\d?)?(?![ .-]?\d|@))";
+  // All else is kept in whole words and whole phone numbers, so that no sum is found in the middle of one.
+  static const std::string kept = R"(((?:0|\+ ?\d)(?:[ .()-]{0,2}\d)*|\w+))";
+  static const std::regex pieces{
+      "(?:" + grouped_or_round + '|' + before + number + ')' + ending + '|' + number + after + '|' + kept,
       std::regex::icase};
-  return std::regex_replace(std::string{text}, amounts, "$1#");
+  return std::regex_replace(std::string{text}, pieces, "$2");
 }
 
 /// What every way of writing it has: a number may come without its country's or bank's code.

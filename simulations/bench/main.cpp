@@ -16,6 +16,7 @@ constexpr const char* about_modes =
 files   One node imports a clean file, a messy one, and a clean one ten times as long.
 peers   Serving, importing and spreading beside Redis and Serf, and beside RedisBloom if given its module.
 scale   One node takes fifty lists.
+records Recorded checks beside a bare sync of the disk.
 guarded Guarded lists beside their bare libsodium calls, and open ones beside another soden if given one.
 
 Every answer is checked. Exits 1 on a wrong one, and 2 if the run fails. A missed target is only printed.
@@ -34,6 +35,7 @@ int main(int argc, char** argv) try {
       {"files", run_files},
       {"peers", [&](std::uint64_t size) { run_peers(size, bloom_module); }},
       {"scale", run_scale},
+      {"records", run_records},
       {"guarded", [&](std::uint64_t size) { run_guarded(size, baseline); }}};
 
   CLI::App app{"Measures soden beside its peers.", "soden-bench"};

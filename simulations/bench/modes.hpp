@@ -21,6 +21,9 @@ void run_scale(std::uint64_t rows);
 /// too, beside that other `soden`.
 void run_guarded(std::uint64_t rows, const std::string& baseline);
 
+/// Checks with a reference, from one client and from many.
+void run_records(std::uint64_t rows);
+
 // The last two parts of `run_peers`.
 void race_serf();
 void race_filters(std::uint64_t items);

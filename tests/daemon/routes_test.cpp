@@ -13,7 +13,7 @@ BOOST_AUTO_TEST_CASE(a_listing_is_added_found_and_removed) {
                 {{"phone", "0913582746"}, {"category", "fraud"}, {"listed", listed}, {"expires", expires}}),
       R"({"added": 1, "changed": 0, "unchanged": 0, "clock": {"lender1": 1}})");
   EXPECT_JSON(node.post("/v1/check", {{"phone", {"0987654321", "+84913582746", "0913582746"}}}),
-              R"json({"verdict": "listed", "lenders": 1, "stale": [], "clock": {"lender1": 1},
+              R"json({"verdict": "listed", "lenders": 1, "stale": [], "unasked": [], "clock": {"lender1": 1},
           "decision": "review", "score": 10, "reasons": ["an identifier is listed (lender1)"], "matches": [{"kind": "phone",
                   "lender": "lender1", "category": "fraud", "disputed": false, "same_person": false, "listed": ")json" +
                   listed + R"(", "expires": ")" + expires + R"("}]})");
@@ -21,7 +21,7 @@ BOOST_AUTO_TEST_CASE(a_listing_is_added_found_and_removed) {
               R"({"removed": 1, "not_listed": 0, "clock": {"lender1": 2}})");
   EXPECT_JSON(node.post("/v1/check", {{"phone", "0913582746"}}),
               R"({"verdict": "clear", "lenders": 0, "matches": [], "stale": [], "clock": {"lender1": 2},
-                  "decision": "allow", "score": 0, "reasons": []})");
+                  "decision": "allow", "score": 0, "reasons": [], "unasked": []})");
 }
 
 BOOST_AUTO_TEST_CASE(what_cannot_be_read_is_an_error_and_never_clear) {

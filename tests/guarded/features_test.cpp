@@ -169,7 +169,7 @@ BOOST_AUTO_TEST_CASE(a_dispute_marks_a_guarded_listing_and_ends_in_withdrawal_or
   dispute(net[1], 3);
   AWAIT(flags_at(net[1], 1) + flags_at(net[1], 2) + flags_at(net[1], 3) == "truetruetrue");
   BOOST_TEST(each(net[2].must({"dispute", "list", "--file", net.list(3, 9)}).at("disputes"), "lines") ==
-             "[] [] [1]");
+             "[] [] [2]");
   BOOST_TEST(net[1].must({"audit", "show", "--phone", nth_phone(3)}).at("disputes").size() == 1U);
   BOOST_TEST(
       has(net[1].run({"dispute", "--phone", nth_phone(9), "--reason", "paid"}).err, "no other lender"));

@@ -32,7 +32,7 @@ BOOST_AUTO_TEST_CASE(a_leap_is_a_warning_and_an_event_at_every_node_and_changes_
   net[1].must({"import", net.list(0, 1201), "--wait"});
   for (const int n : {1, 2}) {
     BOOST_TEST(warns(net[n], "the list of lender1 had a surge: 201 listings were added to 1000"));
-    const Json events = net[n].must({"events"}).at("events");
+    const Json events = net[n].must({"events", "--types", "all"}).at("events");
     BOOST_TEST(each(events, "type") + ' ' + each(events, "lender") + ' ' + each(events, "added") ==
                "surge lender1 201");
   }
@@ -81,7 +81,7 @@ BOOST_AUTO_TEST_CASE(neither_a_new_mark_key_nor_an_earlier_surge_hides_one) {
   net[1].must({"import", net.list(5000, 5900), "--wait"});
   for (const int n : {1, 2}) net[n].start(days_later(5));
   net[1].must({"import", net.list(6000, 9000), "--wait"});
-  BOOST_TEST(each(net[2].must({"events"}).at("events"), "added") == "900 3000");
+  BOOST_TEST(each(net[2].must({"events", "--types", "all"}).at("events"), "added") == "900 3000");
   net[2].start(days_later(11));
   BOOST_TEST(warns(net[2], "3900 listings were added to 1000"));
 }
@@ -95,7 +95,7 @@ BOOST_AUTO_TEST_CASE(a_first_list_and_a_move_to_a_new_mark_key_are_no_surge) {
   net.pass({"rotate-mark-key"}, {1, 2});
   net[1].must({"import", net.list(0, 1000), "--replace", "--wait"});
   net[2].must({"import", net.list(0, 300'000), "--replace", "--wait"});
-  for (const int n : {1, 2}) BOOST_TEST(net[n].must({"events"}).at("events").empty());
+  for (const int n : {1, 2}) BOOST_TEST(net[n].must({"events", "--types", "all"}).at("events").empty());
 }
 
 BOOST_AUTO_TEST_CASE(followers_hold_what_their_lenders_node_does) {

@@ -166,7 +166,7 @@ BOOST_AUTO_TEST_CASE(exactly_the_watched_marks_are_noticed_whichever_side_is_den
     borrowers.sort();
     for (risk::watchlist::Enrolment enrolment{borrowers, vault, false}; !enrolment.is_done();)
       enrolment.write(*transaction, enrolment.next_step(*transaction));
-    risk::watchlist::notice(*transaction, store, assembly.roster, 2, effects, WallTime{first_day});
+    risk::watchlist::notice(*transaction, store, assembly.roster, {}, 2, effects, WallTime{first_day});
     std::multiset<std::string> noticed;
     risk::events::read(*transaction, vault, 0, [&](const risk::Event& event) {
       noticed.insert(event.reference);

@@ -36,7 +36,7 @@ BOOST_AUTO_TEST_CASE(rare_schedules_reach_their_situations_and_break_no_promise)
                                                  {"import_undone", "100004"},
                                                  {"lone_founder_restored", "100081"},
                                                  {"long_absence", "100014"},
-                                                 {"merge_guessed", "100077"},
+                                                 {"merge_guessed", "100262"},
                                                  {"overruled", "106995"},
                                                  {"refounded", "113729"},
                                                  {"roster_split", "104783"},

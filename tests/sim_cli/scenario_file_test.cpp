@@ -37,6 +37,8 @@ BOOST_AUTO_TEST_CASE(every_setting_reaches_the_run_and_faults_come_in_order_of_t
     seed = "18446744073709551615"
     nodes = 7
     outbound_only = 1
+    guarded = 1
+    quota = 90
     topology = "ring"
     protocol = "no_labels"
     mode = "sync"
@@ -55,6 +57,9 @@ BOOST_AUTO_TEST_CASE(every_setting_reaches_the_run_and_faults_come_in_order_of_t
     short_lived = "25%"
     people = 30
     writers = 4
+    people_per_check = 2
+    references = "50%"
+    listings = 3
     [[fault]]
     at = "3s"
     kind = "reset"
@@ -70,12 +75,14 @@ BOOST_AUTO_TEST_CASE(every_setting_reaches_the_run_and_faults_come_in_order_of_t
     lasts = "500ms")");
   BOOST_TEST(scenario == Json::parse(R"({
     "name": "all", "description": "Of everything.", "seed": 18446744073709551615, "nodes": 7,
-    "outbound_only": 1, "topology": "ring", "protocol": "no_labels", "mode": "sync", "epsilon_ms": 3600000,
+    "outbound_only": 1, "guarded": 1, "quota": 90,
+    "topology": "ring", "protocol": "no_labels", "mode": "sync", "epsilon_ms": 3600000,
     "warm_up_ms": 8000, "duration_ms": 4500, "patience_ms": 180000,
     "link": {"latency_ms": 20, "jitter_ms": 0, "bytes_per_second": 1000000, "loss": 0.01},
     "tuning": {"chords": 2, "graft_delay_ms": 100, "max_push_bytes": 4096},
     "workload": {"writes_per_second": 1.5, "checks_per_second": 3, "withdrawals": 0.5, "short_lived": 0.25,
-                 "mistakes": 0.25, "nightly": 0.125, "people": 30, "writers": 4},
+                 "mistakes": 0.25, "nightly": 0.125, "people": 30, "writers": 4,
+                 "people_per_check": 2, "references": 0.5, "listings": 3},
     "faults": [{"at_ms": 1000, "kind": "skew", "nodes": [2, 3], "offset_ms": -86400000, "lasts_ms": 500},
                {"at_ms": 2000, "kind": "join", "count": 1},
                {"at_ms": 3000, "kind": "reset", "nodes": [1, 2, 4, 8]}]})"));

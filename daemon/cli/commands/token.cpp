@@ -35,7 +35,8 @@ const Command token_command{
     Heading::access, "token", "Create, list and revoke the tokens that apps use over TCP", nullptr,
     [](Syntax syntax) {
       syntax.command("create", "Print a new token", token_create)
-          .forward("scope", "SCOPE,...", "What it may do: check, write, admin, or finer ones such as events")
+          .forward("scope", "check|write|admin|...",
+                   "What it may do. Finer scopes, such as events, can be joined by commas")
           .required()
           .forward("name", "NAME", "What the audit chain calls it")
           .forward("expires", "DAY|TIME", "Its last day, or how long it lasts, like 90d (default: for good)");
