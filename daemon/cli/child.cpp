@@ -47,7 +47,7 @@ Child::Child(const std::vector<std::string>& command, const ChildStreams& stream
   if (pid_ > 0) return;
 
   constexpr int append = O_WRONLY | O_CREAT | O_APPEND;
-  if (::prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && ::getppid() == parent && ::setsid() > 0 &&
+  if (::prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && ::getppid() == parent && ::setpgid(0, 0) == 0 &&
       redirect(STDIN_FILENO, streams.in, O_RDONLY) && redirect(STDOUT_FILENO, streams.out, append) &&
       redirect(STDERR_FILENO, streams.err, append)) {
     ::execvp(argv[0], argv.data());

@@ -22,7 +22,8 @@ struct ChildStreams {
 };
 
 /// A child process. It is killed when this object goes, or when the thread that started it ends, however
-/// that happens. It has a session of its own, so Ctrl-C reaches only the parent.
+/// that happens. It has a process group of its own, so Ctrl-C reaches only the parent. A session of its own
+/// would also be a scheduling group, across which a thread's priority counts for nothing.
 class Child {
  public:
   /// A program that cannot be run exits 127.

@@ -75,7 +75,10 @@ const drawAnswer = (answer, person) => [
       ),
     answer.stale.length > 0 && notice("warn", t("stale_lenders", answer.stale.join(", "))),
     answer.unasked.length > 0 &&
-      notice("warn", t("unasked_lenders", answer.unasked.map(({ lender, why }) => `${lender} (${why})`).join(", "))),
+      notice(
+        "warn",
+        t("unasked_lenders", answer.unasked.map(({ lender, why }) => `${lender} (${why})`).join(", ")),
+      ),
   ),
   answer.matches.length > 0 && corrections(person),
 ];
