@@ -80,6 +80,35 @@ Motion Roster::motion_for_epoch(std::uint16_t scheme, std::uint32_t canonical_ve
                       canonical_version}};
 }
 
+std::vector<Category> Roster::ranked_categories() const {
+  std::vector<Category> ranked = categories_;
+  std::ranges::sort(ranked, {}, [](const Category& one) { return std::pair{!one.is_protective, one.rank}; });
+  return ranked;
+}
+
+Precedence Roster::precedence() const {
+  Precedence precedence;
+  for (std::size_t number = 0; number < categories_.size(); ++number)
+    precedence.set(number, categories_[number]);
+  return precedence;
+}
+
+std::optional<std::string> Roster::objection_to(const Category& category) const {
+  if (!is_member_name(category.name) || category.name != boost::to_lower_copy(category.name))
+    return "a category's name is up to 40 small letters, digits, `.`, `_` or `-`";
+  if (std::ranges::count(categories_, category.name, &Category::name) > 0) return "that category exists";
+  if (categories_.size() == max_categories) return fmt::format("there can be {} categories", max_categories);
+  if (category.rank < 1 || category.rank > categories_.size() + 1)
+    return fmt::format("its rank is not from 1 to {}", categories_.size() + 1);
+  if (category.name == "victim" && !category.is_protective) return "`victim` is always protective";
+  const auto is_fit = [](const auto& name) {
+    return name.first.size() == 2 && is_member_name(name.first) && is_consortium_name(name.second);
+  };
+  if (category.names.size() > Category::max_languages || !std::ranges::all_of(category.names, is_fit))
+    return "its name in a language is one line of up to 80 bytes, under a code of two letters";
+  return std::nullopt;
+}
+
 std::optional<std::string> Roster::objection_to(const Motion& motion) const {
   using enum Motion::Kind;
   const Member* subject = find(motion.subject);
@@ -113,6 +142,8 @@ std::optional<std::string> Roster::objection_to(const Motion& motion) const {
       break;
     case rotate_data_key:
       if (motion.rotations != data_key_rotations_) return "that rotation is done";
+      if (motion.allows_facts && allows_facts_) return "facts are allowed already";
+      if (motion.category) return objection_to(*motion.category);
       break;
     case rotate_mark_key:
       if (motion.marking.epoch != markings_.size()) return "that marking epoch is not the next";
@@ -188,6 +219,8 @@ void Roster::extend(CertifiedVersion certified) {
     certified.acceptances.clear();
     for (const Applicant& founder : next.charter->founders) admit(founder);
     markings_.push_back(next.charter->marking);
+    for (const std::string& category : next.charter->categories)
+      add_category({category, static_cast<std::uint8_t>(categories_.size() + 1)});
   } else {
     require_signed(certified.acceptances, Purpose::acceptance,
                    acceptance_message(certified.ballot, certified.body));
@@ -206,6 +239,13 @@ void Roster::admit(const Applicant& applicant) {
   const MemberId id = next_id_++;
   members_[id] = {id, applicant.name, applicant.address, {Term{size(), applicant.key}}};
   keys_[applicant.key] = {id};
+}
+
+void Roster::add_category(const Category& category) {
+  for (Category& other : categories_) {
+    if (other.rank >= category.rank) ++other.rank;
+  }
+  categories_.push_back(category);
 }
 
 void Roster::dismiss(MemberId id, bool left_out) {
@@ -234,6 +274,8 @@ void Roster::enact(const Motion& motion, const Head& pin) {
     }
     case Motion::Kind::rotate_data_key:
       ++data_key_rotations_;
+      allows_facts_ |= motion.allows_facts;
+      if (motion.category) add_category(*motion.category);
       break;
     case Motion::Kind::rotate_mark_key:
       markings_.push_back(motion.marking);

@@ -73,10 +73,17 @@ class Roster {
   /// An encoded CertifiedVersion.
   [[nodiscard]] const Bytes& encoded(std::uint32_t number) const { return chain_.at(number)->encoded; }
 
-  // These three need a chain that is not empty.
+  // These two need a chain that is not empty.
   [[nodiscard]] const Hash& consortium() const { return hash(0); }
   [[nodiscard]] const std::string& name() const { return version(0).charter->name; }
-  [[nodiscard]] const std::vector<std::string>& categories() const { return version(0).charter->categories; }
+
+  /// By number.
+  [[nodiscard]] const std::vector<Category>& categories() const { return categories_; }
+  /// Protective ones first, and then from the mildest.
+  [[nodiscard]] std::vector<Category> ranked_categories() const;
+  [[nodiscard]] Precedence precedence() const;
+  /// Whether the members have voted to let listings carry facts.
+  [[nodiscard]] bool allows_facts() const { return allows_facts_; }
 
   /// By epoch.
   [[nodiscard]] const std::vector<Marking>& markings() const { return markings_; }
@@ -109,8 +116,10 @@ class Roster {
     Bytes encoded;
   };
 
+  [[nodiscard]] std::optional<std::string> objection_to(const Category& category) const;
   void require_signed(const std::vector<Vote>& votes, Purpose purpose, ByteView message) const;
   void admit(const Applicant& applicant);
+  void add_category(const Category& category);
   void dismiss(MemberId id, bool left_out);
   void enact(const Motion& motion, const Head& pin);
 
@@ -121,6 +130,8 @@ class Roster {
   /// For each version that refounded, the keys that signed it.
   std::map<std::uint32_t, std::set<PublicKey>> refounders_;
   std::vector<Marking> markings_;
+  std::vector<Category> categories_;
+  bool allows_facts_ = false;
   MemberId next_id_ = 1;
   std::uint32_t data_key_rotations_ = 0;
 };

@@ -52,6 +52,24 @@ Charter read_charter(schema::Version::Charter::Reader in) {
   return charter;
 }
 
+void write_category(schema::Category::Builder out, const Category& category) {
+  out.setName(category.name);
+  out.setRank(category.rank);
+  out.setProtective(category.is_protective);
+  codec::write_each(out.initNames(codec::count(category.names)), category.names,
+                    [](auto one, const auto& name) {
+                      one.setLanguage(name.first);
+                      one.setText(name.second);
+                    });
+}
+
+Category read_category(schema::Category::Reader in) {
+  const auto names = codec::read_each(in.getNames(), Category::max_languages, [](auto one) {
+    return std::pair{codec::text(one.getLanguage()), codec::text(one.getText())};
+  });
+  return {codec::text(in.getName()), in.getRank(), in.getProtective(), {names.begin(), names.end()}};
+}
+
 bool has_applicant(Motion::Kind kind) {
   return kind == Motion::Kind::add || kind == Motion::Kind::replace_key;
 }
@@ -80,6 +98,8 @@ Bytes Motion::encode() const {
     if (has_applicant(kind)) codec::write(out.initApplicant(), applicant);
     if (kind == Kind::rotate_mark_key) write_marking(out.initMarking(), marking);
     if (kind == Kind::refound) out.setAbsent({absent.data(), absent.size()});
+    if (category) write_category(out.initCategory(), *category);
+    out.setAllowsFacts(allows_facts);
   });
 }
 
@@ -91,6 +111,10 @@ Motion Motion::decode(ByteView bytes) {
                    "a motion is of a kind that this release does not know");
     if (has_applicant(motion.kind)) motion.applicant = codec::read(in.getApplicant());
     if (motion.kind == Kind::rotate_mark_key) motion.marking = read_marking(in.getMarking());
+    if (motion.kind == Kind::rotate_data_key) {
+      if (in.hasCategory()) motion.category = read_category(in.getCategory());
+      motion.allows_facts = !motion.category && in.getAllowsFacts();
+    }
     if (motion.kind == Kind::refound) {
       motion.absent = codec::read_each(in.getAbsent(), max_members, std::identity{});
       codec::require(std::ranges::adjacent_find(motion.absent, std::greater_equal{}) == motion.absent.end(),

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "keys/category.hpp"
 #include "keys/head.hpp"
 #include "keys/identity.hpp"
 #include "keys/marker.hpp"
@@ -19,7 +20,6 @@ inline constexpr std::uint16_t roster_format = 1;
 inline constexpr std::size_t max_members = 1024;
 /// Ids are never reused, so this bounds admissions over a consortium's life.
 inline constexpr MemberId max_member_id = 4095;
-inline constexpr std::size_t max_categories = 64;
 
 /// 1 to 40 ASCII letters, digits, `.`, `_` or `-`, starting with a letter or digit: safe in any log or cell.
 [[nodiscard]] bool is_member_name(std::string_view name);
@@ -50,7 +50,12 @@ struct Motion {
   std::uint32_t rotations = 0;
   /// For `refound`: the members to go on without, ascending.
   std::vector<MemberId> absent;
+  // Either of these makes a `rotate_data_key` extend what listings can say. An older release takes it for a
+  // plain rotation, and so goes on following the roster.
+  std::optional<Category> category;
+  bool allows_facts = false;
 
+  [[nodiscard]] bool extends_listings() const { return category || allows_facts; }
   [[nodiscard]] bool leaves_out(MemberId member) const { return std::ranges::binary_search(absent, member); }
 
   [[nodiscard]] Bytes encode() const;

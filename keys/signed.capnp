@@ -80,6 +80,20 @@ struct Motion {
   marking @3 :Marking;
   rotations @4 :UInt32;
   absent @5 :List(UInt32);
+  category @6 :Category;
+  allowsFacts @7 :Bool;
+}
+
+struct Category {
+  name @0 :Text;
+  rank @1 :UInt8;
+  protective @2 :Bool;
+  names @3 :List(Name);
+
+  struct Name {
+    language @0 :Text;
+    text @1 :Text;
+  }
 }
 
 struct Vote {

@@ -31,6 +31,26 @@ std::string count_or_dash(const Json& count) {
 
 }  // namespace
 
+std::string signals_in_words(const Json& status) {
+  if (!flag_at(status, "on")) return "This lender takes no part in signals.\n";
+  if (status.at("key").is_null()) return "This lender takes part in signals.\n";
+  std::string text =
+      fmt::format("This lender takes part in signals: {} applied, and {} borrowing{}.\n",
+                  counted(count_at(status, "applied"), "identifier"), grouped(count_at(status, "borrowing")),
+                  flag_at(status, "follows_book") ? ", which follows the watched book" : "");
+  std::vector<std::vector<std::string>> rows{
+      {"SIGNALS OF", "APPLIED", "BORROWING", "WE HAVE LEFT", "ASKED US TODAY", "ITS QUOTA"}};
+  for (const Json& lender : status.at("lenders")) {
+    const Json& gives = lender.at("gives");
+    const Json& takes = lender.at("takes");
+    rows.push_back({text_at(lender, "name"), grouped(count_at(gives, "applied")),
+                    grouped(count_at(gives, "borrowing")), count_or_dash(gives.at("left")),
+                    grouped(count_at(takes, "asked")), grouped(count_at(takes, "quota")),
+                    lender.at("trouble").is_null() ? "" : text_at(lender, "trouble")});
+  }
+  return text + (rows.size() > 1 ? '\n' + tabulated(rows) : "No other member does yet.\n");
+}
+
 std::string guard_in_words(const Json& guard) {
   std::vector<std::vector<std::string>> askers{
       {"ASKS US", "DAILY QUOTA", "ASKED TODAY", "REFUSED", "GRANTED", "LEFT"}};

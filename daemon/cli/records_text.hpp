@@ -10,6 +10,11 @@ namespace soden {
 
 using Rows = std::vector<std::vector<std::string>>;
 
+inline std::string band_in_words(const Json& band) {
+  return grouped(count_at(band, "from")) +
+         (band.at("to").is_null() ? " or more" : " to " + grouped(count_at(band, "to")));
+}
+
 /// A line for each, indented.
 inline std::string matches_in_words(const Json& matches) {
   Rows rows;
@@ -17,6 +22,10 @@ inline std::string matches_in_words(const Json& matches) {
     rows.push_back({"", text_at(match, "lender"), text_at(match, "kind"), text_at(match, "category"),
                     fmt::format("{} to {}", text_at(match, "listed"), text_at(match, "expires"))});
     if (match.value("same_person", false)) rows.back().emplace_back("same person");
+    if (match.contains("amount")) rows.back().push_back("amount " + band_in_words(match["amount"]));
+    if (match.contains("days_past_due"))
+      rows.back().push_back(band_in_words(match["days_past_due"]) + " days past due");
+    if (match.contains("settled")) rows.back().push_back("settled " + text_at(match, "settled"));
     if (match.contains("shared")) rows.back().emplace_back("listed with many national IDs");
     if (flag_at(match, "disputed")) rows.back().emplace_back("disputed");
     if (match.contains("surge")) rows.back().emplace_back("in a surge");
@@ -92,6 +101,21 @@ inline std::string event_in_words(const Json& event) {
                      gist_of_event(event));
 }
 
+/// Of an answer, as lines.
+inline std::string signal_counts_in_words(const Json& signals) {
+  const Json& applied = signals.at("applied");
+  std::string text =
+      fmt::format("Applied to {} in 30 days", counted(count_at(applied, "lenders"), "other lender"));
+  if (count_at(applied, "lenders") > 0)
+    text += fmt::format(": {} in the last hour, {} in the last day, {} in the last week",
+                        count_at(applied, "hour"), count_at(applied, "day"), count_at(applied, "week"));
+  text += fmt::format(". Borrowing from {}.\n", count_at(signals, "borrowing"));
+  for (const Json& lender : signals.at("unasked"))
+    text += fmt::format("The signals of {} may be missing ({}).\n", text_at(lender, "lender"),
+                        text_at(lender, "why"));
+  return text;
+}
+
 /// An answer to a check, as lines.
 inline std::string answer_in_words(const Json& answer) {
   const std::string& verdict = text_at(answer, "verdict");
@@ -99,6 +123,7 @@ inline std::string answer_in_words(const Json& answer) {
   if (verdict == "listed") text += " by " + counted(count_at(answer, "lenders"), "lender");
   if (verdict == "unknown") text += ": " + text_at(answer, "explanation");
   text += '\n' + matches_in_words(answer.at("matches"));
+  if (answer.contains("signals")) text += signal_counts_in_words(answer["signals"]);
   if (verdict == "clear" && answer.at("decision") == "allow") return text;
   text += fmt::format("Decision: {}, score {}", text_at(answer, "decision"), dump(answer.at("score")));
   if (answer.contains("risk"))

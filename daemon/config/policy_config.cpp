@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 #include <sstream>
 
 #include "daemon/config/config.hpp"
@@ -71,13 +73,19 @@ std::chrono::days age_in(const toml::node& value) {
 }
 
 /// False if `key` is none of the conditions on a listing.
-bool read_listing_condition(std::string_view key, const toml::node& value, Rule& rule) {
+bool read_listing_condition(std::string_view key, const toml::node& value, const risk::Policy& policy,
+                            Rule& rule) {
   if (key == "category") {
     rule.categories = texts_in(value);
     for (const std::string& category : rule.categories) {
-      if (std::ranges::find(default_categories, category) != default_categories.end()) continue;
-      refuse_setting(fmt::format("`{}` is not a category", category),
-                     fmt::format("use {}", fmt::join(default_categories, ", ")));
+      if (std::ranges::find(default_categories, category) != default_categories.end() ||
+          std::ranges::count(policy.added_categories, category) > 0)
+        continue;
+      refuse_setting(
+          fmt::format("`{}` is not a category", category),
+          fmt::format(
+              "use {}; for one that the members have added, put added_categories = [\"NAME\"] under [policy]",
+              fmt::join(default_categories, ", ")));
     }
   } else if (key == "kind") {
     for (const std::string& name : texts_in(value)) {
@@ -89,6 +97,14 @@ bool read_listing_condition(std::string_view key, const toml::node& value, Rule&
     (key == "stale" ? rule.stale : key == "disputed" ? rule.disputed : rule.same_person) = flag_in(value);
   } else if (key == "min_age" || key == "max_age") {
     (key == "min_age" ? rule.min_age : rule.max_age) = age_in(value);
+  } else if (key == "min_amount" || key == "max_amount") {
+    (key == "min_amount" ? rule.min_amount : rule.max_amount) = limit_in(value);
+  } else if (key == "min_days_past_due" || key == "max_days_past_due") {
+    (key == "min_days_past_due" ? rule.min_days_past_due : rule.max_days_past_due) = limit_in(value, 3650);
+  } else if (key == "settled") {
+    rule.settled = flag_in(value);
+  } else if (key == "settled_within") {
+    rule.settled_within = age_in(value);
   } else if (key == "min_lenders") {
     rule.min_lenders = limit_in(value, max_members);
   } else {
@@ -97,47 +113,93 @@ bool read_listing_condition(std::string_view key, const toml::node& value, Rule&
   return true;
 }
 
-Rule read_rule(const toml::table& given, Place& place) {
+std::size_t window_in(const toml::node& value) {
+  const auto& windows = risk::SignalCounts::windows;
+  const auto* window = std::ranges::find(windows, parse_duration(text_in(value)).value_or(Duration{}));
+  if (window == windows.end())
+    refuse_setting("applications are not counted over that time", R"(use "1h", "1d", "7d" or "30d")");
+  return window - windows.begin();
+}
+
+void require_some_band(const Rule& rule) {
+  const auto takes_some = [](std::optional<std::uint64_t> least, std::optional<std::uint64_t> most,
+                             const auto& band_of) {
+    for (std::optional<Band> band = band_of(1); band;
+         band = band->to ? band_of(*band->to + 1) : std::nullopt) {
+      if (band->is_within(least, most)) return true;
+    }
+    return false;
+  };
+  if (!takes_some(rule.min_amount, rule.max_amount,
+                  [](std::uint64_t amount) {
+                    return Facts{static_cast<double>(amount), 0, {}}.amount();
+                  }) ||
+      !takes_some(rule.min_days_past_due, rule.max_days_past_due, [](std::uint64_t days) {
+        return Facts{0, days, {}}.days_past_due();
+      })) {
+    refuse_setting("no whole band is within its bounds, so the rule can never hold",
+                   "bands of amounts begin at 100, 300, 1000, 3000 and so on, and of days at 1, 10, 31, 91, "
+                   "181 and 361");
+  }
+}
+
+Rule read_rule(const toml::table& given, const risk::Policy& policy, Place& place) {
+  static const std::map<std::string_view, Rule::Sort> counts{
+      {"min_stale_lenders", Rule::Sort::stale_lenders},
+      {"min_applied", Rule::Sort::applied},
+      {"min_borrowing", Rule::Sort::borrowing},
+      {"min_signals_unasked", Rule::Sort::signals_unasked}};
   Rule rule;
-  bool looks_at_listings = false;
+  std::set<Rule::Sort> sorts;
   for (const auto& [key, value] : given) {
     if (place.visit(key) == "name" || key == "reason") {
       (key == "name" ? rule.name : rule.reason) = text_in(value);
     } else if (key == "points") {
       rule.points = number_in(value, -1e6, 1e6);
-    } else if (key == "min_stale_lenders") {
-      rule.sort = Rule::Sort::stale_lenders;
+    } else if (const auto count = counts.find(key.str()); count != counts.end()) {
+      sorts.insert(count->second);
       rule.min_lenders = limit_in(value, max_members);
     } else if (key == "min_risk") {
-      rule.sort = Rule::Sort::risk;
+      sorts.insert(Rule::Sort::risk);
       rule.min_risk = number_in(value, 0, 1);
-    } else if (read_listing_condition(key.str(), value, rule)) {
-      looks_at_listings = true;
+    } else if (key == "within") {
+      rule.window = window_in(value);
+    } else if (read_listing_condition(key.str(), value, policy, rule)) {
+      sorts.insert(Rule::Sort::listings);
     } else {
       refuse_in_section(key, "a rule",
                         "name, reason, points, category, kind, same_person, disputed, stale, min_age, "
-                        "max_age, min_lenders, min_stale_lenders or min_risk");
+                        "max_age, min_amount, max_amount, min_days_past_due, max_days_past_due, settled, "
+                        "settled_within, min_lenders, min_stale_lenders, min_risk, min_applied, within, "
+                        "min_borrowing or min_signals_unasked");
     }
   }
   place.visit(given);
   if (rule.name.empty()) refuse_setting("the rule has no name", R"(add a line like name = "recent_fraud")");
-  if (rule.sort != Rule::Sort::listings &&
-      (looks_at_listings || (given.contains("min_risk") && given.contains("min_stale_lenders")))) {
-    refuse_setting("min_risk and min_stale_lenders each take a rule of their own",
-                   "split the rule, and join the parts with `any = 2`");
+  if (sorts.size() > 1) {
+    refuse_setting(
+        "min_risk and min_stale_lenders each take a rule of their own, as does each count of signals",
+        "split the rule, and join the parts with `any = 2`");
   }
+  if (!sorts.empty()) rule.sort = *sorts.begin();
+  if (given.contains("within") && rule.sort != Rule::Sort::applied)
+    refuse_setting("`within` is about min_applied", "add that, or use max_age for listings");
+  if (rule.settled == false && rule.settled_within)
+    refuse_setting("settled_within is about what is settled, so the rule can never hold",
+                   "delete one of the two");
+  require_some_band(rule);
   if (rule.min_age && rule.max_age && rule.min_age > rule.max_age)
     refuse_setting("min_age is above max_age, so the rule can never hold", "swap them");
   if (rule.reason.empty()) rule.reason = rule.name;
   return rule;
 }
 
-std::vector<Rule> read_rules(const toml::node& given, Place& place) {
+std::vector<Rule> read_rules(const toml::node& given, const risk::Policy& policy, Place& place) {
   if (!given.is_array_of_tables())
     refuse_setting("rules are a list of tables", "start each with [[policy.rule]]");
   std::vector<Rule> rules;
   for (const toml::node& entry : *given.as_array()) {
-    Rule rule = read_rule(*entry.as_table(), place);
+    Rule rule = read_rule(*entry.as_table(), policy, place);
     if (std::ranges::find(rules, rule.name, &Rule::name) != rules.end())
       refuse_setting(fmt::format("two rules are named `{}`", rule.name), "rename one");
     if (rules.size() == max_rules)
@@ -192,8 +254,9 @@ void read_policy_entry(std::string_view key, const toml::node& value, risk::Poli
         refuse_setting("that cannot be a lender's name", "see `soden member list`");
       policy.weights.emplace(lender.str(), number_in(weight, 0, 1000));
     }
-  } else if (key != "rule") {
-    refuse_in_section(key, "[policy]", "deny, review, on_unknown, [policy.weights] or [[policy.rule]]");
+  } else if (key != "rule" && key != "added_categories") {
+    refuse_in_section(key, "[policy]",
+                      "deny, review, on_unknown, added_categories, [policy.weights] or [[policy.rule]]");
   }
 }
 
@@ -214,8 +277,12 @@ risk::Policy read_policy(const toml::table& given, Place& place) {
 
   // A copy of a node forgets its line, so the file's own are the ones that are read.
   risk::Policy policy;
+  if (const auto added = given.find("added_categories"); added != given.end()) {
+    place.visit(added->first);
+    policy.added_categories = texts_in(added->second);
+  }
   if (has_rules) place.visit(given.find("rule")->first);
-  policy.rules = read_rules(*(has_rules ? given : effective).get("rule"), place);
+  policy.rules = read_rules(*(has_rules ? given : effective).get("rule"), policy, place);
   for (const auto& [key, value] : effective) read_policy_entry(key.str(), value, policy, place);
   for (const auto& [key, value] : given) {
     read_policy_entry(place.visit(key), value, policy, place);

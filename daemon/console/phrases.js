@@ -206,4 +206,6 @@ export const phrases = {
   motion_rotate_data_key: ["Change the data key", "Đổi khóa dữ liệu"],
   motion_rotate_mark_key: ["Change the mark key", "Đổi khóa đánh dấu"],
   motion_allow_guarding: ["Allow guarded lists", "Cho phép danh sách được bảo vệ"],
+  motion_add_category: ["Add the category", "Thêm phân loại"],
+  motion_allow_facts: ["Allow facts on listings", "Cho phép ghi thêm thông tin khoản nợ"],
 };

@@ -1,3 +1,3 @@
 soden_library(soden_core)
-target_link_libraries(soden_core PUBLIC soden_guard)
+target_link_libraries(soden_core PUBLIC soden_signals)
 soden_schema(soden_core following.capnp)

@@ -60,6 +60,22 @@ void ConfigPublisher::warn(std::vector<std::string>& warnings) const {
                     "run `soden policy reload`",
                     lender));
   }
+  for (const std::string& name : policy.added_categories) {
+    const auto category = std::ranges::find(roster.categories(), name, &Category::name);
+    if (category != roster.categories().end() && !category->is_protective) continue;
+    warnings.push_back(fmt::format(
+        "no rule holds for the category {}, since {}; correct the policy in soden.toml", name,
+        category == roster.categories().end() ? "the members have not added it" : "it is protective"));
+  }
+  const Member* own = roster.find(lender_);
+  const bool has_signals = own != nullptr && replica_.lender_state(own->id).guarding.signals.is_on;
+  for (const risk::Rule& rule : policy.rules) {
+    if (rule.is_about_signals() && own != nullptr && !has_signals) {
+      warnings.push_back(fmt::format(
+          "the rule {} never holds, since this lender takes no part in signals; run `soden signals on`",
+          rule.name));
+    }
+  }
   for (const risk::Rule& rule : policy.rules) {
     if (rule.sort != risk::Rule::Sort::risk || current_->model) continue;
     warnings.push_back(fmt::format(

@@ -125,6 +125,12 @@ bool Core::may_write_unasked() const {
          !gossip_.presence().is_cloned(self());
 }
 
+void Core::require_settled() const {
+  if (may_write_unasked()) return;
+  throw write_refusal().value_or(
+      Error{"not_ready", "this node is still catching up", "wait until `soden status` shows no warning"});
+}
+
 std::optional<Doubt> Core::doubt() const {
   if (self() == 0) {
     const bool retired = replica_.roster().history_of(gossip_.context().identity.public_key()) != nullptr;
@@ -176,8 +182,8 @@ SyncState sync_state_of(const Replica& replica) {
   if (roster.empty()) return {};
   SyncState sync_state{.roster = replica.finder().view()->roster,
                        .region = roster.open_marking().region,
-                       .categories = roster.categories(),
                        .write_failure = replica.committer.failure()};
+  for (const Category& category : roster.categories()) sync_state.categories.push_back(category.name);
   sync_state.lenders.reserve(roster.members().size());
   for (const auto& [id, member] : roster.members()) {
     const Feed& feed = replica.feed(id);
@@ -185,6 +191,7 @@ SyncState sync_state_of(const Replica& replica) {
         {id, member.name, feed.head.seq, feed.partial, std::ranges::find(muted, id) != muted.end()});
     sync_state.lenders.back().skipped = feed.skipped;
     sync_state.lenders.back().base = feed.base;
+    sync_state.lenders.back().gives_signals = replica.lender_state(id).guarding.signals.is_on;
     sync_state.lenders.back().known_behind_at = replica.known_behind_at(id);
   }
   return sync_state;

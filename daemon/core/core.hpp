@@ -32,6 +32,9 @@ struct Proposal {
   std::vector<std::string> absent;
   /// For `rotate_mark_key`: the new epoch is that of guarded listings, and open ones keep their key.
   bool allows_guarding = false;
+  /// For `rotate_data_key`: see `Motion`.
+  std::optional<Category> category;
+  bool allows_facts = false;
 };
 
 /// A member of the consortium, with no thread, clock, socket or disk of its own: the replica, the protocol
@@ -87,6 +90,8 @@ class Core {
   // The rest throw Error if they are refused. A change is durable, and on its way, when its call returns.
 
   [[nodiscard]] const Member& member_named(const std::string& name) const;
+  /// Refuses at a node that may not know the latest of what its own feed says.
+  void require_settled() const;
   /// Publishes whatever `work` drafts against this lender's list as it now is.
   void edit(const std::function<void(Editor&)>& work);
   /// Publishes how this lender's list is marked from now on, as the next version of that.

@@ -26,7 +26,7 @@ std::string action_of(const Motion& motion) {
     case Motion::Kind::replace_key:
       return "replace_key";
     case Motion::Kind::rotate_data_key:
-      return "rotate_data_key";
+      return motion.category ? "add_category" : motion.allows_facts ? "allow_facts" : "rotate_data_key";
     case Motion::Kind::refound:
       return "refound";
     case Motion::Kind::rotate_mark_key:
@@ -85,6 +85,8 @@ Motion Core::motion_for(const Proposal& proposal) const {
       break;
     case Motion::Kind::rotate_data_key:
       motion.rotations = roster.data_key_rotations();
+      motion.category = proposal.category;
+      motion.allows_facts = proposal.allows_facts;
       break;
     case Motion::Kind::rotate_mark_key:
       motion = roster.motion_for_epoch(proposal.allows_guarding ? Marking::guarded : Marking::siphash,
@@ -144,8 +146,12 @@ std::vector<std::string> Core::risks_of(const Motion& motion) const {
   if (motion.kind == Motion::Kind::rotate_mark_key && motion.marking.scheme == Marking::guarded) {
     risks.emplace_back(
         "after this, a node of a release without guarded lists can no longer change its own list, and "
-        "answers "
-        "`unknown` once any list is guarded; have every member upgrade first");
+        "answers `unknown` once any list is guarded; have every member upgrade first");
+  }
+  if (motion.extends_listings()) {
+    risks.emplace_back(
+        "once a lender uses this, a node or follower of a release without it takes no more of that lender's "
+        "changes, and calls it stale; have every member upgrade first");
   }
   return risks;
 }
@@ -162,6 +168,9 @@ ProposalStatus Core::describe(const Hash& id, const OpenMotion& open) const {
   if (motion.kind == Motion::Kind::remove) {
     status.name = roster.find(motion.subject)->name;
     status.fingerprint = roster.find(motion.subject)->key().fingerprint();
+  } else if (motion.category) {
+    status.name = motion.category->name;
+    status.category = motion.category;
   } else if (!motion.applicant.name.empty()) {
     status.name = motion.applicant.name;
     status.fingerprint = motion.applicant.key.fingerprint();
@@ -211,7 +220,9 @@ ProposalStatus Core::approve(const std::string& id) {
   // Whoever votes last for what has already passed has done nothing wrong.
   if (const Version* version = version_enacting(replica_.roster(), id)) {
     const Motion motion = Motion::decode(version->motion);
-    return {.id = id, .action = action_of(motion), .name = motion.applicant.name};
+    return {.id = id,
+            .action = action_of(motion),
+            .name = motion.category ? motion.category->name : motion.applicant.name};
   }
   const Hash hash = open_motion(id);
   const OpenMotion& open = gossip_.council().open().at(hash);

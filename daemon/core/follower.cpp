@@ -54,6 +54,7 @@ class FollowerRole final : public Role {
     try {
       const auto supply = following::Supply::decode(frame);
       if (supply.reply) return relayed_.take(*supply.reply, replica_.finder().cache());
+      if (supply.signal_reply) return signal_relay_.take(*supply.signal_reply);
       if (supply.revoked) return give_up_everything();
       leader_relays_ = supply.relays;
       if (!std::exchange(was_answered_, true)) world_.log("linked to " + leader_.name);
@@ -90,6 +91,7 @@ class FollowerRole final : public Role {
     sync_state->doubt = doubt();
     sync_state->write_refusal = read_only_error();
     sync_state->last_heard = last_heard_;
+    if (const Member* lender = signalling()) sync_state->signalling = lender->id;
     for (LenderSyncState& lender : sync_state->lenders) {
       if (const auto known = fresh_at_.find(lender.id); known != fresh_at_.end())
         lender.fresh_at = known->second;
@@ -102,6 +104,8 @@ class FollowerRole final : public Role {
     status.name = settings_.name;
     status.fingerprint = identity_.public_key().fingerprint();
     status.follows = leader_.name;
+    if (const Member* lender = signalling())
+      status.signals = {replica_.lender_state(lender->id).guarding.signals.follows_book};
     status.links = link_ && was_answered_ ? 1 : 0;
     for (LenderStatus& lender : status.lenders) {
       const Member& member = *replica_.roster().find_named(lender.name);
@@ -125,6 +129,13 @@ class FollowerRole final : public Role {
           *link_, std::make_shared<const Bytes>(following::Poll{.request = std::move(request)}.encode()));
   }
 
+  void inquire(const std::shared_ptr<signals::SignalInquiry>& inquiry) override {
+    if (!link_ || !was_answered_ || !leader_relays_) return inquiry->give_up(Why::unreachable);
+    for (signals::Request& request : signal_relay_.submit(inquiry))
+      world_.wire.send(*link_, std::make_shared<const Bytes>(
+                                   following::Poll{.signal_request = std::move(request)}.encode()));
+  }
+
   void stop() override { recorder_.flush(); }
 
   [[nodiscard]] const Replica& replica() const override { return replica_; }
@@ -136,6 +147,12 @@ class FollowerRole final : public Role {
       "it has not authorised this follower; run `soden follower add` there, with this node's card";
 
   [[nodiscard]] Duration now() const { return world_.time.steady(); }
+
+  /// Its lender, if that takes part in signals.
+  [[nodiscard]] const Member* signalling() const {
+    const Member* lender = replica_.roster().find(leader_.key);
+    return lender != nullptr && replica_.lender_state(lender->id).guarding.signals.is_on ? lender : nullptr;
+  }
 
   [[nodiscard]] std::optional<Doubt> doubt() const {
     if (!replica_.has_granted_key()) return Doubt::not_authorised;
@@ -162,6 +179,7 @@ class FollowerRole final : public Role {
     if (link_) world_.wire.close(*link_);
     link_.reset();
     relayed_.give_up();
+    signal_relay_.give_up();
     is_dialling_ = false;
     trouble_ = reason;
     redial_at_ = now() + redial_interval;
@@ -301,6 +319,7 @@ class FollowerRole final : public Role {
   bool was_answered_ = false;
   bool leader_relays_ = false;
   RelayedInquiries relayed_;
+  signals::Relay signal_relay_;
   Duration heard_at_{};
   Duration redial_at_{};
   Duration next_tick_{};

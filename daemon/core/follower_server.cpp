@@ -13,8 +13,8 @@ constexpr std::size_t supply_bytes = 512 << 10;
 }  // namespace
 
 FollowerServer::FollowerServer(Core& core, Recorder& recorder, const ConfigPublisher& config,
-                               GuardedLists& guard)
-    : core_{core}, recorder_{recorder}, config_{config}, guard_{guard} {
+                               GuardedLists& guard, SignalExchange& exchange)
+    : core_{core}, recorder_{recorder}, config_{config}, guard_{guard}, signals_{exchange} {
   core_.replica().store().read()->scan(table::followers, 0, last_key, [&](std::uint64_t, ByteView record) {
     entries_.insert(risk::read_record<schema::Follower>(record, [](auto in) {
       return std::pair{PublicKey{codec::fixed<Hash>(in.getKey())},
@@ -101,6 +101,7 @@ void FollowerServer::on_frame(LinkId link, ByteView frame) {
   try {
     auto poll = following::Poll::decode(frame);
     if (poll.request) return relay(session, std::move(*poll.request));
+    if (poll.signal_request) return relay(session, std::move(*poll.signal_request));
     session.poll = std::move(poll);
   } catch (const Malformed& problem) {
     context().log(
@@ -119,7 +120,21 @@ void FollowerServer::relay(Session& session, following::Request request) {
                      std::make_shared<Inquiry>(std::move(request.wants), request.is_background));
 }
 
+void FollowerServer::relay(Session& session, signals::Request request) {
+  if (entries_.at(session.key).revoked) return;
+  codec::require(session.signal_inquiries.size() < signals::Request::max_outstanding,
+                 "it has too many requests outstanding");
+  signals_.inquire(session.signal_inquiries[request.id] = std::make_shared<signals::SignalInquiry>(
+                       std::move(request.people), signals_.partners()));
+}
+
 void FollowerServer::send_replies(LinkId link, Session& session) const {
+  std::erase_if(session.signal_inquiries, [&](const auto& entry) {
+    if (!entry.second->is_done()) return false;
+    const following::Supply supply{.signal_reply = signals::Reply{entry.first, entry.second->outcomes()}};
+    context().wire.send(link, std::make_shared<const Bytes>(supply.encode()));
+    return true;
+  });
   std::erase_if(session.inquiries, [&](const auto& entry) {
     if (!entry.second->is_done()) return false;
     const following::Supply supply{.reply = reply_to(entry.first, *entry.second, core_.replica())};

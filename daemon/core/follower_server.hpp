@@ -7,6 +7,7 @@
 #include "daemon/core/core.hpp"
 #include "daemon/core/following.hpp"
 #include "daemon/core/guarded_lists.hpp"
+#include "daemon/core/signal_exchange.hpp"
 
 namespace soden {
 
@@ -16,7 +17,8 @@ class FollowerServer {
  public:
   static constexpr std::size_t max_followers = 32;
 
-  FollowerServer(Core& core, Recorder& recorder, const ConfigPublisher& config, GuardedLists& guard);
+  FollowerServer(Core& core, Recorder& recorder, const ConfigPublisher& config, GuardedLists& guard,
+                 SignalExchange& exchange);
 
   // Each throws Error.
   void authorise(const Applicant& follower, const risk::Actor& actor);
@@ -45,6 +47,7 @@ class FollowerServer {
     bool is_current = false;
     /// By the id of its request.
     std::map<std::uint64_t, std::shared_ptr<Inquiry>> inquiries;
+    std::map<std::uint64_t, std::shared_ptr<signals::SignalInquiry>> signal_inquiries;
   };
 
   [[nodiscard]] const Context& context() const { return core_.gossip().context(); }
@@ -53,6 +56,7 @@ class FollowerServer {
   void update_briefing();
   /// Throws Malformed.
   void relay(Session& session, following::Request request);
+  void relay(Session& session, signals::Request request);
   void send_replies(LinkId link, Session& session) const;
   /// Each returns whether it added anything.
   bool add_roster(Session& session, following::Supply& supply) const;
@@ -62,6 +66,7 @@ class FollowerServer {
   Recorder& recorder_;
   const ConfigPublisher& config_;
   GuardedLists& guard_;
+  SignalExchange& signals_;
   /// The briefing, and the config that it was made from.
   std::shared_ptr<const DecisionConfig> briefed_;
   Bytes briefing_;

@@ -28,6 +28,7 @@ struct Poll {
   feeds @2 :List(FeedState);
   briefing @3 :Data;  # The hash of the one that it has.
   request @4 :Request;  # If it is set, the rest is not, and this is no poll. Sent only to a node that `relays`.
+  signalRequest @5 :Data;  # Likewise, and only to a node whose lender takes part. See signals.capnp.
 }
 
 struct FeedState {
@@ -54,6 +55,7 @@ struct Supply {
   informed @9 :Bool;
   relays @10 :Bool;
   reply @11 :Reply;  # If it is set, the rest is not, and this answers no poll.
+  signalReply @12 :Data;  # Likewise.
 }
 
 # For guarded marks, which the node obtains on its own quota.

@@ -90,6 +90,7 @@ Bytes Poll::encode() const {
   return codec::encode<schema::Poll>([&](auto out) {
     out.setFormat(format);
     if (request) return write_request(out.initRequest(), *request);
+    if (signal_request) return out.setSignalRequest(codec::blob(signal_request->encode()));
     out.setRosterSize(roster_size);
     codec::write_each(out.initFeeds(codec::count(feeds)), feeds, write_feed);
     out.setBriefing(codec::blob(briefing));
@@ -100,6 +101,8 @@ Poll Poll::decode(ByteView frame) {
   return codec::decode<schema::Poll>(frame, [](auto in) {
     codec::require_format(in.getFormat(), format, "a follower's poll");
     if (in.hasRequest()) return Poll{.request = read_request(in.getRequest())};
+    if (in.hasSignalRequest())
+      return Poll{.signal_request = signals::Request::decode(codec::view(in.getSignalRequest()))};
     return Poll{in.getRosterSize(), codec::read_each(in.getFeeds(), max_members, read_feed),
                 codec::fixed<Hash>(in.getBriefing())};
   });
@@ -109,6 +112,7 @@ Bytes Supply::encode() const {
   return codec::encode<schema::Supply>([&](auto out) {
     out.setFormat(format);
     if (reply) return write_reply(out.initReply(), *reply);
+    if (signal_reply) return out.setSignalReply(codec::blob(signal_reply->encode()));
     out.setRelays(relays);
     out.setRevoked(revoked);
     out.setInformed(informed);
@@ -128,6 +132,8 @@ Supply Supply::decode(ByteView frame) {
   return codec::decode<schema::Supply>(frame, [&](auto in) {
     codec::require_format(in.getFormat(), format, "a follower's supply");
     if (in.hasReply()) return Supply{.reply = read_reply(in.getReply())};
+    if (in.hasSignalReply())
+      return Supply{.signal_reply = signals::Reply::decode(codec::view(in.getSignalReply()))};
     return Supply{in.getRevoked(),
                   in.getCaughtUp() || in.getInformed(),
                   read_span(in.getSilence()),

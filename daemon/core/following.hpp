@@ -14,6 +14,7 @@
 #include "daemon/replica/finder.hpp"
 #include "daemon/risk/allowlist.hpp"
 #include "daemon/risk/surge.hpp"
+#include "daemon/signals/relay.hpp"
 #include "keys/head.hpp"
 
 namespace soden::following {
@@ -67,8 +68,9 @@ struct Poll {
   std::uint32_t roster_size = 0;
   std::vector<FeedState> feeds;
   Hash briefing{};
-  /// If it is set, the rest is not.
+  /// If one of these is set, the rest is not.
   std::optional<Request> request;
+  std::optional<signals::Request> signal_request;
 
   [[nodiscard]] Bytes encode() const;
   static Poll decode(ByteView frame);
@@ -87,8 +89,9 @@ struct Supply {
   std::vector<FeedState> feeds;
   /// The node takes requests.
   bool relays = false;
-  /// If it is set, the rest is not.
+  /// If one of these is set, the rest is not.
   std::optional<Reply> reply;
+  std::optional<signals::Reply> signal_reply;
 
   [[nodiscard]] Bytes encode() const;
   static Supply decode(ByteView frame);

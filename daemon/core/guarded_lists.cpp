@@ -19,8 +19,7 @@ void warn_of_own_list(const GuardStatus& guard, std::vector<std::string>& warnin
   if (guard.state == "awaiting_vote" && !guard.allowed) {
     warnings.emplace_back(
         "this lender's list is not guarded until the members allow guarded lists; `soden guard on` proposes "
-        "that, "
-        "and `soden member list` shows the vote");
+        "that, and `soden member list` shows the vote");
   }
   if (!guard.failure.empty())
     warnings.push_back("this lender's listings cannot move to their new marks: " + guard.failure);
@@ -34,8 +33,7 @@ void warn_of_own_list(const GuardStatus& guard, std::vector<std::string>& warnin
     if (!asker.runs_low()) continue;
     warnings.push_back(
         fmt::format("{0} has asked about {1} identifiers today, and has {2} left; if that is honest use, run "
-                    "`soden guard "
-                    "grant {0} N` or raise its quota",
+                    "`soden guard grant {0} N` or raise its quota",
                     asker.name, asker.asked, asker.left));
   }
 }
@@ -61,39 +59,72 @@ void warn_of_list(const ListerStatus& list, std::vector<std::string>& warnings) 
 
 }  // namespace
 
-GuardedLists::GuardedLists(Core& core, Recorder& recorder, Workers& workers)
-    : core_{core},
-      workers_{workers},
-      keys_{core.replica(), context().identity},
-      quota_{core.replica(), context().identity, context().time},
-      guard_{core, recorder, keys_, quota_},
-      lister_{context(), core.gossip().links(), core.replica(), keys_, quota_, workers},
-      asker_{context(),      core.gossip().links(),
-             core.replica(), keys_,
-             workers,        [this](MemberId lender) { raise_alarm(lender); }},
-      converter_{core, recorder, keys_, workers},
-      book_{core, asker_, workers} {
-  core.gossip().on_direct = [this](const Link& link, ByteView content) { take(link, content); };
+MemberId quota_holder(const Core& core, const std::string& name, std::uint64_t units) {
+  if (units > DailyQuotas::most) {
+    throw Error{"invalid_request",
+                fmt::format("a quota or a grant is at most {} identifiers", DailyQuotas::most),
+                "give a smaller one"};
+  }
+  const MemberId id = name == "*" ? DailyQuotas::others : core.member_named(name).id;
+  if (id == core.replica().self())
+    throw Error{"invalid_request", "a lender needs no quota with itself", "name another member"};
+  return id;
 }
 
-void GuardedLists::take(const Link& link, ByteView content) {
-  std::optional<Word> word = decode_word(content);
-  if (!word) return;
-  if (auto* ask = std::get_if<Ask>(&*word)) return lister_.take(link, std::move(*ask));
-  asker_.take(link, std::get<Answer>(std::move(*word)));
-}
-
-void GuardedLists::raise_alarm(MemberId lender) {
-  const Member* member = context().roster().find(lender);
+void report_bad_proof(Core& core, MemberId lender) {
+  const Member* member = core.replica().roster().find(lender);
   if (member == nullptr) return;
   try {
-    core_.notify(fmt::format(
+    core.notify(fmt::format(
         "{} answered an ask with a proof that does not hold, as it would to hide a listing from this lender; "
         "the answer was not used; tell the other members",
         member->name));
   } catch (const Error&) {
     // The replica keeps the failure for `status`, and the next such answer raises it again.
   }
+}
+
+GuardedLists::GuardedLists(Core& core, Recorder& recorder, Workers& workers)
+    : core_{core},
+      workers_{workers},
+      keys_{core.replica(), context().identity},
+      quota_{core.replica(), context().identity, context().time},
+      guard_{core, recorder, keys_, quota_},
+      lister_{context(),
+              core.gossip().links(),
+              {[this](ListKeyId id) { return keys_.find(id); }},
+              quota_,
+              workers},
+      asker_{context(), core.gossip().links(), core.replica(), sources(), workers},
+      converter_{core, recorder, keys_, workers},
+      book_{core, asker_, workers} {}
+
+Asker::Listers GuardedLists::sources() {
+  const auto keys_of = [this](MemberId lender) {
+    std::vector<voprf::Element> keys;
+    for (const Guarding::Key& key : core_.replica().lender_state(lender).guarding.keys) {
+      if (!key.is_lost() && std::ranges::count(keys, key.id(), id_of) == 0) keys.push_back(key.public_key);
+    }
+    return keys;
+  };
+  return {Matter::list, [this] { return listers(); }, keys_of,
+          [this](MemberId lender) { report_bad_proof(core_, lender); }, [this] { return keys_.current(); }};
+}
+
+std::vector<MemberId> GuardedLists::listers() const {
+  const Replica& replica = core_.replica();
+  std::vector<MemberId> listers;
+  for (const auto& [id, member] : replica.roster().members()) {
+    if (id != context().self && !replica.lender_state(id).guarding.keys.empty() &&
+        std::ranges::count(replica.local().muted, id) == 0)
+      listers.push_back(id);
+  }
+  return listers;
+}
+
+void GuardedLists::take(const Link& link, Word word) {
+  if (auto* ask = std::get_if<Ask>(&word)) return lister_.take(link, std::move(*ask));
+  asker_.take(link, std::get<Answer>(std::move(word)));
 }
 
 void GuardedLists::review_links() {
@@ -106,7 +137,6 @@ void GuardedLists::tick() {
   try {
     if (context().now() >= next_chores_) {
       next_chores_ = context().now() + guard_chore_interval;
-      core_.gossip().keep_linked(asker_.listers(), guard_.may_guard());
       asker_.tick();
       const Progress& progress = core_.replica().progress();
       if (!progress.catching_up && !progress.own_feed_missing) quota_.allow_for_forgotten_asks();
@@ -119,19 +149,8 @@ void GuardedLists::tick() {
   }
 }
 
-MemberId GuardedLists::other_member(const std::string& name, std::uint64_t units) const {
-  if (units > DailyQuotas::most)
-    throw Error{"invalid_request",
-                fmt::format("a quota or a grant is at most {} identifiers", DailyQuotas::most),
-                "give a smaller one"};
-  const MemberId id = name == "*" ? DailyQuotas::others : core_.member_named(name).id;
-  if (id == context().self)
-    throw Error{"invalid_request", "a lender needs no quota for its own list", "name another member"};
-  return id;
-}
-
 void GuardedLists::set_quota(const std::string& name, std::uint64_t daily, const risk::Actor& actor) {
-  const MemberId member = other_member(name, daily);
+  const MemberId member = quota_holder(core_, name, daily);
   guard_.set_quota(member, daily, actor);
   if (guard_.stated().keys.empty()) return;
   for (const auto& [id, other] : context().roster().members()) {
@@ -140,7 +159,7 @@ void GuardedLists::set_quota(const std::string& name, std::uint64_t daily, const
 }
 
 void GuardedLists::grant(const std::string& name, std::uint64_t units, const risk::Actor& actor) {
-  const MemberId member = other_member(core_.member_named(name).name, units);
+  const MemberId member = quota_holder(core_, core_.member_named(name).name, units);
   guard_.grant(member, units, actor);
   if (!guard_.stated().keys.empty()) lister_.announce(member);
 }

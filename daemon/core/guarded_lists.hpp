@@ -12,6 +12,12 @@
 
 namespace soden {
 
+// Signals share these two.
+/// The member that a quota or grant of so many `units` is for. The name "*" gives `DailyQuotas::others`.
+/// Throws Error.
+[[nodiscard]] MemberId quota_holder(const Core& core, const std::string& name, std::uint64_t units);
+void report_bad_proof(Core& core, MemberId lender);
+
 /// A member's part in guarded lists, its own and the others', wired to the protocol. Only the writer's thread
 /// calls it.
 class GuardedLists {
@@ -23,6 +29,10 @@ class GuardedLists {
   /// Call it a few times a second, and at once while it `has_step`.
   void tick();
   [[nodiscard]] bool has_step() const { return converter_.has_step() || book_.has_step(); }
+  /// An ask or an answer. Throws Malformed.
+  void take(const Link& link, Word word);
+  /// The other members whose lists are guarded and not muted.
+  [[nodiscard]] std::vector<MemberId> listers() const;
   /// Call it when a link may have opened or closed.
   void review_links();
   /// Gives the members back the quota that was reserved for them. Throws Error.
@@ -48,9 +58,7 @@ class GuardedLists {
 
  private:
   [[nodiscard]] const Context& context() const { return core_.gossip().context(); }
-  [[nodiscard]] MemberId other_member(const std::string& name, std::uint64_t units) const;
-  void take(const Link& link, ByteView content);
-  void raise_alarm(MemberId lender);
+  [[nodiscard]] Asker::Listers sources();
 
   Core& core_;
   Workers& workers_;

@@ -43,10 +43,9 @@ void ListGuard::state(const Guarding& next, risk::AuditEntry entry) {
   if (next.has_lost_key() && !stated().has_lost_key()) {
     core_.notify(
         "this lender's old identity key held the key of its guarded list, so the members answer `unknown` "
-        "until those "
-        "listings are replaced; run `soden import --replace --yes`, add those made by hand again, drop the "
-        "rest with "
-        "`soden guard rotate --yes --drop-lacking`, and set the members' quotas again");
+        "until those listings are replaced; run `soden import --replace --yes`, add those made by hand "
+        "again, "
+        "drop the rest with `soden guard rotate --yes --drop-lacking`, and set the members' quotas again");
   }
   if (next.guards()) entry.details["key"] = fmt::format("{:016x}", next.keys.back().id());
   // What the latest import found is under marks that are about to go.
@@ -96,14 +95,8 @@ void ListGuard::require_current(const ListKeys& used, const Batch& batch, bool l
   if (!keys.are_within(used) || has_old_epoch) throw list_key_changed_error();
 }
 
-void ListGuard::require_settled() const {
-  if (core_.may_write_unasked()) return;
-  throw core_.write_refusal().value_or(
-      Error{"not_ready", "this node is still catching up", "wait until `soden status` shows no warning"});
-}
-
 std::optional<ProposalStatus> ListGuard::turn_on(const risk::Actor& actor) {
-  require_settled();
+  core_.require_settled();
   if (!core_.settings().listen || core_.settings().advertise.empty()) {
     throw Error{
         "not_listening", "members ask a guarded list directly, and this node publishes no address",
@@ -118,7 +111,7 @@ std::optional<ProposalStatus> ListGuard::turn_on(const risk::Actor& actor) {
 }
 
 void ListGuard::turn_off(const risk::Actor& actor) {
-  require_settled();
+  core_.require_settled();
   if (!is_wanted()) return;
   Guarding next = stated();
   next.mode = Guarding::Mode::open;
@@ -127,7 +120,7 @@ void ListGuard::turn_off(const risk::Actor& actor) {
 }
 
 void ListGuard::require_may_rotate() const {
-  require_settled();
+  core_.require_settled();
   if (!stated().guards())
     throw Error{"not_guarded", "this lender's list is not guarded", "run `soden guard on`"};
   if (stated().moving) {
@@ -144,14 +137,9 @@ void ListGuard::rotate(const risk::Actor& actor) {
 }
 
 void ListGuard::set_quota(MemberId member, std::uint64_t daily, const risk::Actor& actor) {
-  require_settled();
-  DailyQuotas quotas = quota_.daily();
-  quotas.stated[member] = daily;
-  std::erase_if(quotas.stated, [&](const auto& entry) {
-    return entry.first != DailyQuotas::others && context().roster().find(entry.first) == nullptr;
-  });
+  core_.require_settled();
   Guarding next = stated();
-  next.sealed_quotas = quotas.seal(context().identity, context().random);
+  next.sealed_quotas = quota_.sealed_with(member, daily, context().random);
   state(next,
         {actor,
          "guard_quota",
@@ -159,7 +147,7 @@ void ListGuard::set_quota(MemberId member, std::uint64_t daily, const risk::Acto
 }
 
 void ListGuard::grant(MemberId member, std::uint64_t units, const risk::Actor& actor) {
-  require_settled();
+  core_.require_settled();
   quota_.allow_for_forgotten_asks();
   recorder_.record({actor, "guard_grant", {{"name", context().name_of(member)}, {"identifiers", units}}}, {},
                    [&] { quota_.grant(member, units); });

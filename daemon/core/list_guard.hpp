@@ -34,8 +34,7 @@ class ListGuard {
   /// Refuses a step of a batch that was marked with `used`, if the list has moved on.
   void require_current(const ListKeys& used, const Batch& batch, bool lists);
 
-  /// What all that follows refuses: a node that may not know the latest of what its own feed says.
-  void require_settled() const;
+  // All that follows needs a node that is settled: see `Core`.
   /// Returns the vote that it waits for, if it does.
   std::optional<ProposalStatus> turn_on(const risk::Actor& actor);
   void turn_off(const risk::Actor& actor);

@@ -5,6 +5,7 @@
 #include "daemon/core/follower_server.hpp"
 #include "daemon/core/guarded_lists.hpp"
 #include "daemon/core/role.hpp"
+#include "daemon/core/signal_exchange.hpp"
 #include "daemon/core/trimmer.hpp"
 
 namespace soden {
@@ -16,8 +17,7 @@ constexpr Duration alert_interval = 1s;
 constexpr std::string_view lost_store_notice =
     "this node's store was lost, and the members cannot give back what was its own: its allowlist, tokens, "
     "staff, webhooks, followers, mutes, sources, watched borrowers, disputes, recorded checks, score and "
-    "audit chain are gone, and it no "
-    "longer knows of any surge; restore a backup, or set them up again";
+    "audit chain are gone, and it no longer knows of any surge; restore a backup, or set them up again";
 
 class MemberRole final : public Role {
  public:
@@ -28,7 +28,15 @@ class MemberRole final : public Role {
         recorder_{core_.replica(), identity, world.time},
         config_{core_.replica(), recorder_, identity.public_key(), settings, settings.policy},
         guard_{core_, recorder_, world.workers},
-        owes_notice_{core_.replica().roster().empty() && core_.replica().local().must_skip} {}
+        signals_{core_, recorder_, world.workers},
+        owes_notice_{core_.replica().roster().empty() && core_.replica().local().must_skip} {
+    core_.gossip().on_direct = [this](const Link& link, ByteView content) {
+      std::optional<Word> word = decode_word(content);
+      if (!word) return;
+      matter_of(*word) == Matter::list ? guard_.take(link, std::move(*word))
+                                       : signals_.take(link, std::move(*word));
+    };
+  }
 
   void on_open(LinkId link, const PublicKey& key, bool dialled) override {
     if (dialled || !followers_.claim(link, key)) core_.events().on_open(link, key, dialled);
@@ -49,8 +57,10 @@ class MemberRole final : public Role {
     watch_clocks();
     core_.tick();
     guard_.tick();
+    signals_.tick();
     if (time_.steady() < next_tending_) return;
     next_tending_ = time_.steady() + tending_interval;
+    keep_linked();
     try {
       if (owes_notice_) core_.notify(std::string{lost_store_notice});
       owes_notice_ = false;
@@ -64,7 +74,7 @@ class MemberRole final : public Role {
     }
   }
   [[nodiscard]] Duration next_tick() const override {
-    return guard_.has_step() ? time_.steady() : core_.next_tick();
+    return guard_.has_step() || signals_.has_step() ? time_.steady() : core_.next_tick();
   }
 
   std::shared_ptr<const SyncState> settle() override {
@@ -72,14 +82,21 @@ class MemberRole final : public Role {
     followers_.tend();
     const auto sync_state = core_.sync_state();
     sync_state->may_guard = guard_.own().may_guard();
+    if (signals_.is_on()) sync_state->signalling = sync_state->self;
     return sync_state;
   }
 
   void inquire(const std::shared_ptr<Inquiry>& inquiry) override { guard_.inquire(inquiry); }
+  void inquire(const std::shared_ptr<signals::SignalInquiry>& inquiry) override { signals_.inquire(inquiry); }
+  void book_has_changed() override {
+    guard_.book().book_has_changed();
+    signals_.book_has_changed();
+  }
 
   void stop() override {
     recorder_.flush();
     guard_.stop();
+    signals_.stop();
   }
 
   Status status() override {
@@ -87,6 +104,8 @@ class MemberRole final : public Role {
     config_.warn(status.warnings);
     config_.warn_of_lists(status.warnings, time_.wall());
     guard_.report(status);
+    status.signals = signals_.status();
+    if (status.signals) std::ranges::copy(status.signals->warnings, std::back_inserter(status.warnings));
     status.open_disputes = disputes_.awaiting_review();
     status.followers = followers_.status();
     return status;
@@ -99,8 +118,17 @@ class MemberRole final : public Role {
   DisputeExchange& disputes() override { return disputes_; }
   FollowerServer& followers() override { return followers_; }
   GuardedLists& guard() override { return guard_; }
+  SignalExchange& signal_exchange() override { return signals_; }
 
  private:
+  /// Guarded lists and signals are asked directly.
+  void keep_linked() {
+    if (core_.replica().self() == 0) return;
+    std::vector<MemberId> partners;
+    std::ranges::set_union(guard_.listers(), signals_.partners(), std::back_inserter(partners));
+    core_.gossip().keep_linked(std::move(partners), guard_.own().may_guard() || signals_.is_on());
+  }
+
   void raise_alerts() {
     if (time_.steady() < next_alerts_ || core_.replica().self() == 0) return;
     next_alerts_ = time_.steady() + alert_interval;
@@ -120,8 +148,9 @@ class MemberRole final : public Role {
   Recorder recorder_;
   ConfigPublisher config_;
   GuardedLists guard_;
+  SignalExchange signals_;
   DisputeExchange disputes_{core_, recorder_};
-  FollowerServer followers_{core_, recorder_, config_, guard_};
+  FollowerServer followers_{core_, recorder_, config_, guard_, signals_};
   Trimmer trimmer_{core_.replica().store(), recorder_, config_, time_};
   bool owes_notice_;
   Duration next_tending_{};

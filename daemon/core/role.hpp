@@ -11,6 +11,10 @@ class DisputeExchange;
 class FollowerServer;
 class GuardedLists;
 class Inquiry;
+class SignalExchange;
+namespace signals {
+class SignalInquiry;
+}  // namespace signals
 
 /// What a follower says to any change.
 inline Error read_only_error() {
@@ -29,6 +33,8 @@ class Role : public WireEvents {
   [[nodiscard]] virtual Status status() = 0;
   /// Gets guarded marks into the finder's cache, and sees the inquiry finished.
   virtual void inquire(const std::shared_ptr<Inquiry>& inquiry) = 0;
+  /// Counts signals, publishes applications, and sees the inquiry finished.
+  virtual void inquire(const std::shared_ptr<signals::SignalInquiry>& inquiry) = 0;
   /// Stores what it holds in memory, before a clean stop. Throws Error.
   virtual void stop() = 0;
 
@@ -41,6 +47,9 @@ class Role : public WireEvents {
   [[nodiscard]] virtual DisputeExchange& disputes() { throw read_only_error(); }
   [[nodiscard]] virtual FollowerServer& followers() { throw read_only_error(); }
   [[nodiscard]] virtual GuardedLists& guard() { throw read_only_error(); }
+  [[nodiscard]] virtual SignalExchange& signal_exchange() { throw read_only_error(); }
+  /// Call it after each change to the watched book.
+  virtual void book_has_changed() { throw read_only_error(); }
 };
 
 // Each throws Error if the store cannot be used. The arguments must outlive the result.

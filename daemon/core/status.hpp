@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "daemon/core/guard_status.hpp"
+#include "daemon/core/signal_status.hpp"
 #include "daemon/core/sync_state.hpp"
 
 namespace soden {
@@ -46,7 +47,8 @@ struct FollowerStatus {
 
 struct ProposalStatus {
   std::string id;
-  /// "add", "remove", "replace_key", "rotate_data_key", "rotate_mark_key", "allow_guarding" or "refound".
+  /// "add", "remove", "replace_key", "rotate_data_key", "rotate_mark_key", "allow_guarding", "add_category",
+  /// "allow_facts" or "refound".
   std::string action;
   /// The member or applicant concerned, if any, and the fingerprint and address on its card. For "refound",
   /// the absent members.
@@ -58,6 +60,7 @@ struct ProposalStatus {
   std::size_t needed = 0;
   /// What a voter should know first.
   std::vector<std::string> warnings;
+  std::optional<Category> category;
 };
 
 struct Status {
@@ -81,6 +84,8 @@ struct Status {
   std::vector<FollowerStatus> followers;
   /// Empty at a follower, and until the node has been admitted.
   std::optional<GuardStatus> guard;
+  /// Empty unless this lender takes part.
+  std::optional<SignalStatus> signals;
   std::uint64_t filter_bytes = 0;
   double filter_fill = 0;
   /// As in Found.

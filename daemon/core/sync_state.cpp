@@ -60,6 +60,13 @@ std::optional<Doubt> doubt_named(std::string_view name) {
   return std::nullopt;
 }
 
+std::vector<std::string> SyncState::ranked_categories() const {
+  std::vector<std::string> names;
+  if (!roster) return names;
+  for (const Category& category : roster->ranked_categories()) names.push_back(category.name);
+  return names;
+}
+
 VectorClock SyncState::clock() const {
   VectorClock::Entries entries;
   for (const LenderSyncState& lender : lenders) entries[lender.name] = lender.seq;

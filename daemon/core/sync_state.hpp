@@ -50,6 +50,7 @@ struct LenderSyncState {
   std::uint64_t base = 0;
   /// See `Replica`. No heartbeat from before then shows that the lender is fresh.
   std::optional<WallTime> known_behind_at;
+  bool gives_signals = false;
 };
 
 /// How far a node has got, at one moment. Immutable once published, so any thread may read it. The replica
@@ -60,7 +61,7 @@ struct SyncState {
   /// These four are empty until the node has a roster.
   std::shared_ptr<const Roster> roster;
   std::string region;
-  std::vector<std::string> categories;
+  std::vector<std::string> categories;  ///< By number.
   std::vector<LenderSyncState> lenders;
   /// Why the node cannot say `clear`, whatever the time and the request.
   std::optional<Doubt> doubt;
@@ -72,8 +73,12 @@ struct SyncState {
   bool withdrawals_lost = false;
   /// This lender's list has, or is about to have, a key of its own.
   bool may_guard = false;
+  /// The lender's id, at its follower too, if it takes part in signals. Otherwise 0.
+  MemberId signalling = 0;
   WallTime last_heard;
 
+  /// Mildest first.
+  [[nodiscard]] std::vector<std::string> ranked_categories() const;
   [[nodiscard]] VectorClock clock() const;
   /// `doubt`, or `cut_off` after a day of silence. A node is ready when this is empty.
   [[nodiscard]] std::optional<Doubt> doubt_at(WallTime now) const;

@@ -44,16 +44,6 @@ bool unblind_all(const std::vector<voprf::Evaluation>& evaluations,
 
 }  // namespace
 
-std::vector<MemberId> Asker::listers() const {
-  std::vector<MemberId> listers;
-  for (const auto& [id, member] : replica_.roster().members()) {
-    if (id != context_.self && !replica_.lender_state(id).guarding.keys.empty() &&
-        std::ranges::count(replica_.local().muted, id) == 0)
-      listers.push_back(id);
-  }
-  return listers;
-}
-
 Asker::Dealings Asker::dealings(MemberId lender) const {
   const auto found = peers_.find(lender);
   return found == peers_.end() ? Dealings{} : found->second.dealings;
@@ -69,8 +59,8 @@ Asker::Peer& Asker::peer_of(MemberId lender) {
 }
 
 bool Asker::is_cached(MemberId lender, Mark open) const {
-  return std::ranges::all_of(replica_.lender_state(lender).guarding.keys, [&](const Guarding::Key& key) {
-    return key.is_lost() || replica_.finder().cache().find(key.id(), open);
+  return std::ranges::all_of(listers_.keys_of(lender), [&](const voprf::Element& key) {
+    return replica_.finder().cache().find(id_of(key), open).has_value();
   });
 }
 
@@ -125,7 +115,7 @@ void Asker::submit(const std::shared_ptr<Inquiry>& inquiry) {
 }
 
 void Asker::evaluate_own(const std::shared_ptr<Task>& task, const std::vector<Mark>& marks, Urgency urgency) {
-  const auto keys = std::make_shared<const ListKeys>(keys_.current());
+  const auto keys = std::make_shared<const ListKeys>(listers_.own_keys());
   for (std::size_t first = 0; first < marks.size(); first += Ask::max_elements) {
     const auto some = std::span{marks}.subspan(first, std::min(Ask::max_elements, marks.size() - first));
     const auto work = [keys, inquiry = task->inquiry, open = std::vector(some.begin(), some.end()),
@@ -236,13 +226,11 @@ std::vector<Asker::Item> Asker::next_batch(Peer& peer, Queue& queue) {
 }
 
 void Asker::send(Peer& peer, Queue& queue, std::vector<Item> items) {
-  Ask ask{next_id_++};
-  Sent sent{.queue = &queue, .deadline = context_.now() + pace_of(queue.urgency).timeout};
-  for (const Guarding::Key& key : replica_.lender_state(peer.id).guarding.keys) {
-    if (key.is_lost() || std::ranges::count(ask.keys, key.id()) > 0) continue;
-    ask.keys.push_back(key.id());
-    sent.public_keys.push_back(key.public_key);
-  }
+  Ask ask{.id = next_id_++, .matter = listers_.matter};
+  Sent sent{.queue = &queue,
+            .public_keys = listers_.keys_of(peer.id),
+            .deadline = context_.now() + pace_of(queue.urgency).timeout};
+  std::ranges::transform(sent.public_keys, std::back_inserter(ask.keys), id_of);
   for (const Item& item : items) ask.elements.push_back(item.chunk->blinded[item.place].element);
   sent.items = std::move(items);
   peer.sent.emplace(ask.id, std::move(sent));
@@ -306,7 +294,7 @@ void Asker::verify(Peer& peer, Sent sent, Answer answer) {
         --queue.in_flight;
         if (!*holds && !failure) {
           note_trouble(peer, Why::bad_proof);
-          on_bad_proof_(peer.id);
+          listers_.on_bad_proof(peer.id);
         }
         for (const Item& item : items) {
           if (*holds && !is_cached(peer.id, item.open())) {

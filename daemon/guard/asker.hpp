@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "daemon/guard/inquiry.hpp"
-#include "daemon/guard/own_keys.hpp"
 #include "daemon/guard/workers.hpp"
+#include "daemon/replica/replica.hpp"
 #include "net/gossip/links.hpp"
 
 namespace soden {
@@ -30,15 +30,24 @@ class Asker {
     std::optional<Why> trouble;
   };
 
-  /// `on_bad_proof` is told of each answer that was not made with the key in its lister's feed.
-  Asker(const Context& context, const Links& links, const Replica& replica, OwnKeys& keys, Workers& workers,
-        std::function<void(MemberId)> on_bad_proof)
+  /// Whom it asks, and under which keys.
+  struct Listers {
+    Matter matter = Matter::list;
+    std::function<std::vector<MemberId>()> others;
+    /// Distinct public keys.
+    std::function<std::vector<voprf::Element>(MemberId)> keys_of;
+    /// Is told of each answer that was not made with those.
+    std::function<void(MemberId)> on_bad_proof;
+    /// For inquiries that want this lender's own marks.
+    std::function<ListKeys()> own_keys;
+  };
+
+  Asker(const Context& context, const Links& links, const Replica& replica, Listers listers, Workers& workers)
       : context_{context},
         links_{links},
         replica_{replica},
-        keys_{keys},
-        workers_{workers},
-        on_bad_proof_{std::move(on_bad_proof)} {}
+        listers_{std::move(listers)},
+        workers_{workers} {}
 
   /// Sees it finished, however its lenders behave, if `tick` is called a few times a second.
   void submit(const std::shared_ptr<Inquiry>& inquiry);
@@ -46,8 +55,7 @@ class Asker {
   void tick();
   [[nodiscard]] bool is_idle() const { return pending_ == 0; }
 
-  /// The other members whose lists are guarded and not muted.
-  [[nodiscard]] std::vector<MemberId> listers() const;
+  [[nodiscard]] std::vector<MemberId> listers() const { return listers_.others(); }
   [[nodiscard]] Dealings dealings(MemberId lender) const;
   /// Whether a background inquiry would get anything from the lender now.
   [[nodiscard]] bool has_spare_quota(MemberId lender) const;
@@ -121,9 +129,8 @@ class Asker {
   const Context& context_;
   const Links& links_;
   const Replica& replica_;
-  OwnKeys& keys_;
+  Listers listers_;
   Workers& workers_;
-  std::function<void(MemberId)> on_bad_proof_;
   std::map<MemberId, Peer> peers_;
   std::uint64_t next_id_ = 1;
   /// Items that are not settled.

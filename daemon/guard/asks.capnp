@@ -9,6 +9,7 @@ struct Word {
   union {
     ask @0 :Ask;
     answer @1 :Answer;
+    signalSync @2 :Data;  # A SignalSync of signals.capnp.
   }
 }
 
@@ -16,6 +17,7 @@ struct Ask {
   id @0 :UInt64;
   keys @1 :List(UInt64);
   elements @2 :Data;  # Blinded, 32 bytes each. With none, it asks only for the quota.
+  forSignals @3 :Bool;
 }
 
 struct Answer {
@@ -25,6 +27,7 @@ struct Answer {
   hasStanding @3 :Bool;
   daily @4 :UInt64;
   left @5 :UInt64;
+  forSignals @6 :Bool;
 
   struct Evaluation {
     elements @0 :Data;

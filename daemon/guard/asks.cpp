@@ -33,6 +33,7 @@ std::vector<voprf::Element> read_elements(capnp::Data::Reader in) {
 void write_word(schema::Word::Builder word, const Ask& ask) {
   auto out = word.initAsk();
   out.setId(ask.id);
+  out.setForSignals(ask.matter == Matter::signals);
   out.setKeys({ask.keys.data(), ask.keys.size()});
   write_elements(out.initElements(bytes_of(ask.elements)), ask.elements);
 }
@@ -40,6 +41,7 @@ void write_word(schema::Word::Builder word, const Ask& ask) {
 void write_word(schema::Word::Builder word, const Answer& answer) {
   auto out = word.initAnswer();
   out.setId(answer.id);
+  out.setForSignals(answer.matter == Matter::signals);
   if (answer.refusal) out.setRefusal(static_cast<std::uint8_t>(*answer.refusal));
   codec::write_each(out.initEvaluations(codec::count(answer.evaluations)), answer.evaluations,
                     [](auto one, const voprf::Evaluation& evaluation) {
@@ -52,9 +54,15 @@ void write_word(schema::Word::Builder word, const Answer& answer) {
   out.setLeft(answer.standing->left);
 }
 
+void write_word(schema::Word::Builder word, const SignalSync& sync) {
+  word.setSignalSync(codec::blob(sync.content));
+}
+
+Matter matter_in(auto in) { return in.getForSignals() ? Matter::signals : Matter::list; }
+
 Ask read_ask(schema::Ask::Reader in) {
   Ask ask{in.getId(), codec::read_each(in.getKeys(), Guarding::max_keys, [](ListKeyId key) { return key; }),
-          read_elements(in.getElements())};
+          read_elements(in.getElements()), matter_in(in)};
   codec::require(std::set(ask.keys.begin(), ask.keys.end()).size() == ask.keys.size() &&
                      (ask.elements.empty() || !ask.keys.empty()),
                  "an ask names no key, or one twice");
@@ -67,6 +75,7 @@ Answer read_answer(schema::Answer::Reader in) {
                   return voprf::Evaluation{read_elements(one.getElements()),
                                            codec::fixed<voprf::Proof>(one.getProof())};
                 })};
+  answer.matter = matter_in(in);
   if (in.getRefusal() != 0) answer.refusal = why_numbered(in.getRefusal());
   if (in.getHasStanding()) answer.standing = {in.getDaily(), in.getLeft()};
   return answer;
@@ -92,11 +101,23 @@ std::string_view name_of(Why why) {
       return "busy";
     case Why::refused:
       return "refused";
+    case Why::not_sharing:
+      return "not_sharing";
+    case Why::catching_up:
+      return "catching_up";
+    case Why::incomplete:
+      return "incomplete";
   }
   return {};
 }
 
 Why why_numbered(std::uint8_t number) { return name_of(Why{number}).empty() ? Why::refused : Why{number}; }
+
+Matter matter_of(const Word& word) {
+  if (const auto* ask = std::get_if<Ask>(&word)) return ask->matter;
+  const auto* answer = std::get_if<Answer>(&word);
+  return answer != nullptr ? answer->matter : Matter::signals;
+}
 
 Bytes encode_word(const Word& word) {
   return codec::encode<schema::Word>(
@@ -107,6 +128,7 @@ std::optional<Word> decode_word(ByteView bytes) {
   return codec::decode<schema::Word>(bytes, [](auto in) -> std::optional<Word> {
     if (in.isAsk()) return read_ask(in.getAsk());
     if (in.isAnswer()) return read_answer(in.getAnswer());
+    if (in.isSignalSync()) return SignalSync{codec::bytes(in.getSignalSync())};
     return std::nullopt;
   });
 }

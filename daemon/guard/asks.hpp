@@ -10,7 +10,10 @@
 
 namespace soden {
 
-/// Why a guarded list was not asked about an identifier. The values are sent.
+/// What an ask is about. Each has keys and quotas of its own.
+enum class Matter { list, signals };
+
+/// Why a guarded list, or a lender's signals, was not asked about an identifier. The values are sent.
 enum class Why : std::uint8_t {
   unreachable = 1,
   timeout = 2,
@@ -20,6 +23,10 @@ enum class Why : std::uint8_t {
   key_lost = 6,
   busy = 7,
   refused = 8,
+  // These are only of signals.
+  not_sharing = 9,
+  catching_up = 10,
+  incomplete = 11,
 };
 
 /// The stable snake_case name that programs see.
@@ -47,6 +54,7 @@ struct Ask {
   /// Distinct. Each element is evaluated under all of them, for one unit of quota.
   std::vector<ListKeyId> keys;
   std::vector<voprf::Element> elements;
+  Matter matter = Matter::list;
 };
 
 struct Answer {
@@ -56,9 +64,17 @@ struct Answer {
   /// One for each key, all of the same first elements; or none.
   std::vector<voprf::Evaluation> evaluations;
   std::optional<Standing> standing;
+  Matter matter = Matter::list;
 };
 
-using Word = std::variant<Ask, Answer>;
+/// A step in copying a lender's signals, which this folder does not read.
+struct SignalSync {
+  Bytes content;
+};
+
+using Word = std::variant<Ask, Answer, SignalSync>;
+
+[[nodiscard]] Matter matter_of(const Word& word);
 
 [[nodiscard]] Bytes encode_word(const Word& word);
 /// Empty for a kind that only a later release knows. Throws Malformed.

@@ -17,9 +17,9 @@ Inquiry::Inquiry(std::vector<Want> wants, bool is_background)
   }
 }
 
-Duration Inquiry::patience() const {
+Duration Inquiry::patience_for(bool is_prompt, std::size_t size) {
   using namespace std::chrono_literals;
-  return is_prompt() ? 2500ms : 30s + 10ms * static_cast<Duration::rep>(size_);
+  return is_prompt ? 2500ms : 30s + 10ms * static_cast<Duration::rep>(size);
 }
 
 void Inquiry::fail(MemberId lender, Why why) {

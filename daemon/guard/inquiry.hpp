@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -28,12 +29,16 @@ class Inquiry {
   /// The marks that it wants of all lenders together.
   [[nodiscard]] std::size_t size() const { return size_; }
   /// How long it is worth waiting for.
-  [[nodiscard]] Duration patience() const;
+  [[nodiscard]] Duration patience() const { return patience_for(is_prompt(), size_); }
+  [[nodiscard]] static Duration patience_for(bool is_prompt, std::size_t size);
 
   /// A lender's first failure stands.
   void fail(MemberId lender, Why why);
   void spend(MemberId lender, std::uint64_t units);
-  void finish() { is_done_ = true; }
+  void finish() {
+    is_done_ = true;
+    if (on_finish) on_finish();
+  }
   /// Fails with every lender, and finishes.
   void give_up(Why why);
 
@@ -41,6 +46,9 @@ class Inquiry {
   [[nodiscard]] std::map<MemberId, Why> failures() const;
   /// The quota that it has taken with each lender.
   [[nodiscard]] std::map<MemberId, std::uint64_t> spent() const;
+
+  /// Called by the asker in the middle of its work, so it must not ask.
+  std::function<void()> on_finish;
 
  private:
   std::vector<Want> wants_;

@@ -14,14 +14,10 @@ constexpr double free_replies_per_second = 200;
 
 }  // namespace
 
-bool Lister::is_ready() const {
-  const LocalState& local = replica_.local();
-  return !local.progress.catching_up && !local.progress.own_feed_missing && !local.asks_forgotten;
-}
-
 std::optional<Why> Lister::objection_to(MemberId member, const Ask& ask) {
-  if (!is_ready()) return Why::busy;
-  if (std::ranges::any_of(ask.keys, [&](ListKeyId key) { return keys_.find(key) == nullptr; }))
+  if (!quota_.is_ready()) return Why::busy;
+  if (const auto why = terms_.objection(member)) return why;
+  if (std::ranges::any_of(ask.keys, [&](ListKeyId key) { return terms_.key(key) == nullptr; }))
     return Why::key_changed;
   if (quota_.standing(member).left > 0) return std::nullopt;
   (void)quota_.charge(member, ask.elements.size());  // Counts them as refused.
@@ -52,13 +48,16 @@ void Lister::serve(MemberId member, Queue& queue, Urgency urgency) {
 }
 
 void Lister::evaluate(MemberId member, Pending pending, Queue& queue, Urgency urgency) {
+  // Things may have changed while it waited.
+  if (const auto why = objection_to(member, pending.ask))
+    return reply(member, pending.link, {pending.ask.id, why});
   const auto answer = std::make_shared<Answer>(Answer{pending.ask.id});
   std::vector<voprf::Element>& elements = pending.ask.elements;
   // Junk is charged too, since it takes work to tell.
   std::size_t allowed = 0;
   try {
-    if (is_ready()) allowed = quota_.charge(member, elements.size());
-    if (allowed < elements.size()) answer->refusal = is_ready() ? Why::quota : Why::busy;
+    allowed = quota_.charge(member, elements.size());
+    if (allowed < elements.size()) answer->refusal = Why::quota;
   } catch (const Error&) {
     answer->refusal = Why::busy;  // The replica keeps the failure for `status`.
   }
@@ -68,7 +67,7 @@ void Lister::evaluate(MemberId member, Pending pending, Queue& queue, Urgency ur
   std::vector<std::pair<ListKey, voprf::Scalar>> keys;
   keys.reserve(pending.ask.keys.size());
   for (const ListKeyId id : pending.ask.keys)
-    keys.emplace_back(*keys_.find(id), voprf::random_scalar(context_.random));
+    keys.emplace_back(*terms_.key(id), voprf::random_scalar(context_.random));
   const auto work = [answer, keys = std::move(keys), elements = std::move(elements)] {
     for (const auto& [key, nonce] : keys) {
       auto evaluation = key.server().blind_evaluate(elements, nonce);
@@ -93,7 +92,8 @@ void Lister::announce(MemberId member) {
 
 void Lister::reply(MemberId member, LinkId link, Answer answer) {
   if (!links_.all().contains(link)) return;
-  if (is_ready()) answer.standing = quota_.standing(member);
+  if (quota_.is_ready()) answer.standing = quota_.standing(member);
+  answer.matter = quota_.matter();
   context_.send(link, message::Direct{encode_word(answer)});
 }
 

@@ -5,7 +5,6 @@
 #include <map>
 
 #include "daemon/guard/asks.hpp"
-#include "daemon/guard/own_keys.hpp"
 #include "daemon/guard/quota.hpp"
 #include "daemon/guard/workers.hpp"
 #include "net/gossip/links.hpp"
@@ -13,13 +12,20 @@
 
 namespace soden {
 
-/// Answers members' asks about this lender's guarded list, within their quotas. Each member has queues of its
-/// own and a bounded share of the workers, so one that floods delays only itself.
+/// Answers members' asks about this lender's guarded list, or its signals, within their quotas. Each member
+/// has queues of its own and a bounded share of the workers, so one that floods delays only itself.
 class Lister {
  public:
-  Lister(const Context& context, const Links& links, const Replica& replica, OwnKeys& keys, Quota& quota,
-         Workers& workers)
-      : context_{context}, links_{links}, replica_{replica}, keys_{keys}, quota_{quota}, workers_{workers} {}
+  struct Terms {
+    /// Null for a key that is not to be answered under.
+    std::function<const ListKey*(ListKeyId)> key;
+    /// Why a member gets nothing, whatever its quota, if it does not.
+    std::function<std::optional<Why>(MemberId)> objection = [](MemberId) { return std::nullopt; };
+  };
+
+  /// It answers on the quota's matter.
+  Lister(const Context& context, const Links& links, Terms terms, Quota& quota, Workers& workers)
+      : context_{context}, links_{links}, terms_{std::move(terms)}, quota_{quota}, workers_{workers} {}
 
   /// Throws Malformed if the member keeps sending what cannot be answered.
   void take(const Link& link, Ask ask);
@@ -42,8 +48,6 @@ class Lister {
     TokenBucket free_replies;
   };
 
-  /// Whether this node knows its own keys and quotas, as after a disaster it may not.
-  [[nodiscard]] bool is_ready() const;
   [[nodiscard]] std::optional<Why> objection_to(MemberId member, const Ask& ask);
   void serve(MemberId member, Queue& queue, Urgency urgency);
   void evaluate(MemberId member, Pending pending, Queue& queue, Urgency urgency);
@@ -51,8 +55,7 @@ class Lister {
 
   const Context& context_;
   const Links& links_;
-  const Replica& replica_;
-  OwnKeys& keys_;
+  Terms terms_;
   Quota& quota_;
   Workers& workers_;
   std::map<MemberId, Client> clients_;

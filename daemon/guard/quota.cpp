@@ -69,7 +69,8 @@ std::uint64_t Account::take(std::uint64_t units, std::uint64_t daily) {
 }
 
 const DailyQuotas& Quota::daily() {
-  const Bytes& sealed = replica_.lender_state(replica_.self()).guarding.sealed_quotas;
+  const Guarding& stated = replica_.lender_state(replica_.self()).guarding;
+  const Bytes& sealed = matter_ == Matter::list ? stated.sealed_quotas : stated.signals.sealed_quotas;
   if (sealed != opened_) {
     daily_ = DailyQuotas::open(sealed, identity_).value_or(DailyQuotas{});
     opened_ = sealed;
@@ -77,11 +78,25 @@ const DailyQuotas& Quota::daily() {
   return daily_;
 }
 
+Bytes Quota::sealed_with(MemberId member, std::uint64_t quota, Random& random) {
+  DailyQuotas quotas = daily();
+  quotas.stated[member] = quota;
+  std::erase_if(quotas.stated, [&](const auto& entry) {
+    return entry.first != DailyQuotas::others && replica_.roster().find(entry.first) == nullptr;
+  });
+  return quotas.seal(identity_, random);
+}
+
+bool Quota::is_ready() const {
+  const LocalState& local = replica_.local();
+  return !local.progress.catching_up && !local.progress.own_feed_missing && !(local.*forgotten());
+}
+
 Quota::Books& Quota::books_of(MemberId member) {
   const Day today = replica_.today();
   if (!books_.contains(member)) {
     const auto snapshot = replica_.store().read();
-    const auto row = snapshot->get(table::accounts, member);
+    const auto row = snapshot->get(accounts(), member);
     const Account stored = row ? read_stored([&] { return read_account(*row); }) : Account{today};
     books_[member] = {stored, stored};
   }
@@ -93,8 +108,7 @@ Quota::Books& Quota::books_of(MemberId member) {
 }
 
 void Quota::store(MemberId member, const Account& account) {
-  replica_.committer.commit(
-      [&](Transaction& store) { store.put(table::accounts, member, account_row(account)); });
+  replica_.committer.commit([&](Transaction& store) { store.put(accounts(), member, account_row(account)); });
   books_[member].stored = account;
 }
 
@@ -129,8 +143,9 @@ void Quota::grant(MemberId member, std::uint64_t units) {
 }
 
 void Quota::allow_for_forgotten_asks() {
-  if (!replica_.local().asks_forgotten) return;
-  if (replica_.roster().guard_epoch()) {
+  if (!(replica_.local().*forgotten())) return;
+  if (matter_ == Matter::list ? replica_.roster().guard_epoch().has_value()
+                              : replica_.lender_state(replica_.self()).guarding.signals.version > 0) {
     using std::chrono::minutes;
     constexpr auto minutes_a_day = static_cast<std::uint64_t>(minutes{std::chrono::days{1}}.count());
     const auto gone =
@@ -143,14 +158,14 @@ void Quota::allow_for_forgotten_asks() {
     }
     write_back();
   }
-  replica_.change_local([](LocalState& local) { local.asks_forgotten = false; });
+  replica_.change_local([&](LocalState& local) { local.*forgotten() = false; });
 }
 
 void Quota::write_back() {
   if (std::ranges::all_of(books_, [](const auto& entry) { return entry.second.live == entry.second.stored; }))
     return;
   replica_.committer.commit([&](Transaction& store) {
-    for (const auto& [member, books] : books_) store.put(table::accounts, member, account_row(books.live));
+    for (const auto& [member, books] : books_) store.put(accounts(), member, account_row(books.live));
   });
   for (auto& [member, books] : books_) books.stored = books.live;
 }

@@ -52,10 +52,16 @@ struct Account {
 /// throws Error if the store refuses.
 class Quota {
  public:
-  Quota(Replica& replica, const Identity& identity, const TimeSource& time)
-      : replica_{replica}, identity_{identity}, time_{time} {}
+  Quota(Replica& replica, const Identity& identity, const TimeSource& time, Matter matter = Matter::list)
+      : replica_{replica}, identity_{identity}, time_{time}, matter_{matter} {}
+
+  [[nodiscard]] Matter matter() const { return matter_; }
+  /// Whether this node knows its quotas and what has been spent of them, as after a disaster it may not.
+  [[nodiscard]] bool is_ready() const;
 
   [[nodiscard]] const DailyQuotas& daily();
+  /// What the feed should say for `member`, which may be `DailyQuotas::others`, to have that quota.
+  [[nodiscard]] Bytes sealed_with(MemberId member, std::uint64_t quota, Random& random);
   [[nodiscard]] Account account(MemberId member) { return books_of(member).live; }
   [[nodiscard]] Standing standing(MemberId member);
 
@@ -77,10 +83,17 @@ class Quota {
   /// With `live` brought up to today.
   Books& books_of(MemberId member);
   void store(MemberId member, const Account& account);
+  [[nodiscard]] Table accounts() const {
+    return matter_ == Matter::list ? table::accounts : table::signal_accounts;
+  }
+  [[nodiscard]] bool LocalState::*forgotten() const {
+    return matter_ == Matter::list ? &LocalState::asks_forgotten : &LocalState::signals_forgotten;
+  }
 
   Replica& replica_;
   const Identity& identity_;
   const TimeSource& time_;
+  Matter matter_;
   Bytes opened_;
   DailyQuotas daily_;
   std::map<MemberId, Books> books_;

@@ -83,16 +83,21 @@ Fields::Value parse_body(std::string_view body, simdjson::dom::document& documen
 }
 
 bool read_identifiers(const auto& fields, const std::optional<Canonicalizer>& canonicalizer, Person& person,
-                      bool skips_invalid, std::optional<std::string>* reference = nullptr) {
+                      bool skips_invalid, Application* application = nullptr) {
   bool is_whole = true;
   std::size_t given = 0;
   std::size_t kept = 0;
   for (const auto& field : fields) {
     const auto kind = kind_named(field.key);
-    if (!kind && reference != nullptr && field.key == "reference") {
+    if (!kind && application != nullptr && field.key == "reference") {
       if (!field.value.is_string())
         refuse_request(R"("reference" must be a string)", "put it in double quotes");
-      *reference = field.value.get_string().value_unsafe();
+      application->reference = field.value.get_string().value_unsafe();
+      continue;
+    }
+    if (!kind && application != nullptr && field.key == "applied") {
+      if (field.value.get(application->applied) != simdjson::SUCCESS)
+        refuse_request(R"("applied" is a flag)", "give true or false");
       continue;
     }
     if (!kind)
@@ -279,10 +284,10 @@ std::string Fields::only_text(std::string_view key) {
 }
 
 bool read_person(Fields::Value object, const std::optional<Canonicalizer>& canonicalizer, Person& person,
-                 bool skips_invalid, std::optional<std::string>& reference) {
+                 bool skips_invalid, Application& application) {
   if (!object.is_object()) refuse_request("a person must be an object", R"(write it like {"phone": "..."})");
   return read_identifiers(object.get_object().value_unsafe(), canonicalizer, person, skips_invalid,
-                          &reference);
+                          &application);
 }
 
 }  // namespace soden

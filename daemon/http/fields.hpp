@@ -74,10 +74,16 @@ class Fields {
   std::vector<Field> left_;
 };
 
+/// What a person in a batch may have beside identifiers.
+struct Application {
+  std::optional<std::string> reference;
+  bool applied = false;
+};
+
 /// Reads an object whose every key names a kind into `person`, reusing its memory. With no `canonicalizer`
 /// only the shape is checked, and the person is empty. Returns false if it has skipped an identifier that
-/// cannot be read. The object may also have a `reference`.
+/// cannot be read.
 bool read_person(Fields::Value object, const std::optional<Canonicalizer>& canonicalizer, Person& person,
-                 bool skips_invalid, std::optional<std::string>& reference);
+                 bool skips_invalid, Application& application);
 
 }  // namespace soden

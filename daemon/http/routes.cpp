@@ -37,6 +37,20 @@ std::optional<Duration> take_wait(Fields& fields) {
   return fields.flag("wait") ? std::optional{timeout} : std::nullopt;
 }
 
+Route::Handler when_writable(const std::function<void(const Call&)>& step) {
+  return [step](const Call& call) {
+    call->after(service::until_writable(), [=] { call->on(Lane::long_calls, [=] { step(call); }); });
+  };
+}
+
+std::pair<std::string, std::uint64_t> take_quota(Fields& fields) {
+  std::string name = fields.required_text("name");
+  const auto identifiers = fields.count("identifiers");
+  fields.finish("name and identifiers");
+  if (!identifiers) refuse_request("`identifiers` is missing", "give it as a whole number");
+  return {std::move(name), *identifiers};
+}
+
 void acknowledge(const Call& call, Json summary, std::optional<Duration> wait) {
   const auto state = call->node().sync_state();
   summary["clock"] = json_of(state->clock());

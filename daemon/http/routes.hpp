@@ -19,6 +19,11 @@ struct Routes {
 /// The usual handler: runs `answer` on a thread that may block, and replies with what it returns.
 [[nodiscard]] Route::Handler on(Lane lane, std::function<Json(const Call&)> answer);
 
+/// Runs `step` on a thread that may block, once a node that has just started takes changes.
+[[nodiscard]] Route::Handler when_writable(const std::function<void(const Call&)>& step);
+
+/// Reads a request that has only a member's `name` and a number of `identifiers`.
+[[nodiscard]] std::pair<std::string, std::uint64_t> take_quota(Fields& fields);
 /// Reads what is left of a request as a person. Throws Error if the node takes no changes.
 [[nodiscard]] Person markable_person(const Node& node, const Fields& fields);
 

@@ -6,6 +6,7 @@
 
 #include "daemon/identifiers/dates.hpp"
 #include "daemon/identifiers/printable.hpp"
+#include "daemon/json/records.hpp"
 #include "daemon/risk/check_records.hpp"
 
 namespace soden {
@@ -24,6 +25,37 @@ void append_ruling(std::string& out, const risk::Ruling& ruling) {
   }
   out += "],";
   if (ruling.risk) out += fmt::format(FMT_COMPILE(R"("risk":{},)"), *ruling.risk);
+}
+
+void append_unasked(std::string& out, std::span<const Unasked> lenders) {
+  out += R"("unasked":[)";
+  for (const Unasked& unasked : lenders) {
+    if (out.back() != '[') out += ',';
+    out += fmt::format(FMT_COMPILE(R"({{"lender":"{}","why":"{}"}})"), unasked.lender, name_of(unasked.why));
+  }
+}
+
+void append_signals(std::string& out, const PersonSignals& seen) {
+  const auto [hour, day, week, lenders] = seen.counts.applied;
+  out += fmt::format(R"("signals":{{"applied":{{"lenders":{},"hour":{},"day":{},"week":{}}},"borrowing":{},)",
+                     lenders, hour, day, week, seen.counts.borrowing);
+  if (seen.is_published) out += fmt::format(R"("published":{},)", *seen.is_published);
+  append_unasked(out, seen.unasked);
+  out += "]},";
+}
+
+PersonSignals signals_in(const Json& shown) {
+  const Json& applied = shown.at("applied");
+  PersonSignals seen{{{applied.at("hour"), applied.at("day"), applied.at("week"), applied.at("lenders")},
+                      shown.at("borrowing")}};
+  for (const Json& unasked : shown.at("unasked")) seen.unasked.push_back({.lender = unasked.at("lender")});
+  return seen;
+}
+
+/// Adds them to the object that `out` is in the middle of.
+void append_members(std::string& out, const Json& object) {
+  const std::string text = dump(object);
+  out.append(1, ',').append(text, 1, text.size() - 2);
 }
 
 }  // namespace
@@ -55,11 +87,8 @@ void AnswerWriter::append_unmatched(std::string& out, std::size_t person) const 
 
 void AnswerWriter::append_ending(std::string& out, std::size_t person) const {
   append_ruling(out, answers_.rulings[person]);
-  out += R"("unasked":[)";
-  for (const Unasked& unasked : answers_.unasked_about(person)) {
-    if (out.back() != '[') out += ',';
-    out += fmt::format(FMT_COMPILE(R"({{"lender":"{}","why":"{}"}})"), unasked.lender, name_of(unasked.why));
-  }
+  if (!answers_.signals.empty()) append_signals(out, answers_.signals[person]);
+  append_unasked(out, answers_.unasked_about(person));
   out += ending_;
 }
 
@@ -73,7 +102,8 @@ void AnswerWriter::append(std::string& out, std::size_t person) {
 void AnswerWriter::append_unrecorded(std::string& out, std::size_t person) {
   const Matches& matches = answers_.matches[person];
   if (matches.empty()) {
-    if (answers_.doubt_about(person) != answers_.doubt || !answers_.unasked_about(person).empty())
+    if (answers_.doubt_about(person) != answers_.doubt || !answers_.unasked_about(person).empty() ||
+        !answers_.signals.empty())
       return append_unmatched(out, person);
     if (unmatched_.empty()) append_unmatched(unmatched_, person);
     out += unmatched_;
@@ -89,6 +119,8 @@ void AnswerWriter::append_unrecorded(std::string& out, std::size_t person) {
         name_of(match.kind), match.lender, match.category, format_day(match.listed),
         format_day(match.expires), match.disputed, match.same_person);
     if (match.allowed) out.append(R"(,"allowed_until":")").append(format_day(*match.allowed)) += '"';
+    if (match.protective) out += R"(,"protective":true)";
+    if (!match.facts.empty()) append_members(out, json_of(match.facts));
     if (match.shared) out += R"(,"shared":true)";
     out += match.in_surge ? R"(,"surge":true})" : "}";
   }
@@ -115,6 +147,7 @@ Answers answers_in(const Json& list) {
       answers.doubt = doubt_named(answer["reason"].get<std::string>()).value_or(Doubt::catching_up);
     }
     answers.check_ids.push_back(risk::mark_from_hex(answer.value("check_id", "")).value_or(0));
+    if (answer.contains("signals")) answers.signals.push_back(signals_in(answer["signals"]));
     Matches& matches = answers.matches.emplace_back();
     for (const Json& match : answer.at("matches")) {
       const auto text = [&](const char* key) { return match.at(key).get<std::string>(); };

@@ -74,17 +74,19 @@ Json json_of(const risk::Event& event) {
       std::visit([&](const auto& value) { alert[detail.first] = value; }, detail.second);
     return alert;
   }
-  return {{"cursor", event.cursor},
-          {"time", format_time(event.time)},
-          {"type", name_of(event.type)},
-          {"reference", event.reference},
-          {"kind", name_of(event.subject.kind)},
-          {"lender", event.lender},
-          {"category", event.category},
-          {"listed", format_day(event.listed)},
-          {"expires", format_day(event.expires)},
-          {"disputed", event.disputed},
-          {"same_person", event.same_person}};
+  Json shown{{"cursor", event.cursor},
+             {"time", format_time(event.time)},
+             {"type", name_of(event.type)},
+             {"reference", event.reference},
+             {"kind", name_of(event.subject.kind)},
+             {"lender", event.lender},
+             {"category", event.category},
+             {"listed", format_day(event.listed)},
+             {"expires", format_day(event.expires)},
+             {"disputed", event.disputed},
+             {"same_person", event.same_person}};
+  shown.update(json_of(event.facts));
+  return shown;
 }
 
 Json json_of(const ProposalStatus& proposal) {
@@ -92,8 +94,27 @@ Json json_of(const ProposalStatus& proposal) {
             {"name", proposal.name},           {"fingerprint", proposal.fingerprint},
             {"address", proposal.address},     {"proposers", proposal.proposers},
             {"approvers", proposal.approvers}, {"needed", proposal.needed}};
+  if (proposal.category) json["category"] = json_of(*proposal.category);
   if (!proposal.warnings.empty()) json["warnings"] = proposal.warnings;
   return json;
+}
+
+Json json_of(const Category& category) {
+  return {{"name", category.name},
+          {"rank", category.rank},
+          {"protective", category.is_protective},
+          {"names", category.names}};
+}
+
+Json json_of(Facts facts) {
+  Json shown = Json::object();
+  const auto show = [&](const char* key, const std::optional<Band>& band) {
+    if (band) shown[key] = {{"from", band->from}, {"to", band->to ? Json(*band->to) : Json{}}};
+  };
+  show("amount", facts.amount());
+  show("days_past_due", facts.days_past_due());
+  if (const auto day = facts.settled()) shown["settled"] = format_day(*day);
+  return shown;
 }
 
 Json json_of(const FollowerStatus& follower) {
@@ -101,6 +122,38 @@ Json json_of(const FollowerStatus& follower) {
           {"fingerprint", follower.fingerprint},
           {"connected", follower.connected},
           {"current", follower.current}};
+}
+
+Json json_of(const std::optional<SignalStatus>& status) {
+  if (!status) return {{"on", false}};
+  const auto time_or_null = [](std::optional<WallTime> time) {
+    return time ? Json(format_time(*time)) : Json{};
+  };
+  Json shown{{"on", true},
+             {"follows_book", status->follows_book},
+             {"applied", status->applied},
+             {"borrowing", status->borrowing},
+             {"key", status->key.empty() ? Json{} : Json(status->key)},
+             {"key_since", time_or_null(status->key_since)},
+             {"incomplete_until", time_or_null(status->incomplete_until)},
+             {"default_quota", status->default_quota},
+             {"lenders", Json::array()},
+             {"warnings", status->warnings}};
+  for (const SignalPartner& partner : status->partners) {
+    shown["lenders"].push_back({{"name", partner.name},
+                                {"gives",
+                                 {{"applied", partner.applied},
+                                  {"borrowing", partner.borrowing},
+                                  {"quota", partner.standing ? Json(partner.standing->daily) : Json{}},
+                                  {"left", partner.standing ? Json(partner.standing->left) : Json{}}}},
+                                {"takes",
+                                 {{"asked", partner.takes.asked},
+                                  {"refused", partner.takes.refused},
+                                  {"quota", partner.takes.daily},
+                                  {"left", partner.takes.left}}},
+                                {"trouble", partner.trouble ? Json(name_of(*partner.trouble)) : Json{}}});
+  }
+  return shown;
 }
 
 Json json_of(const GuardStatus& guard) {

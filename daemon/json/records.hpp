@@ -17,8 +17,12 @@ namespace soden {
 [[nodiscard]] Json json_of(const risk::Dispute& dispute);
 [[nodiscard]] Json json_of(const risk::Event& event);
 [[nodiscard]] Json json_of(const ProposalStatus& proposal);
+[[nodiscard]] Json json_of(const Category& category);
+/// An object with those that there are.
+[[nodiscard]] Json json_of(Facts facts);
 [[nodiscard]] Json json_of(const FollowerStatus& follower);
 [[nodiscard]] Json json_of(const GuardStatus& guard);
+[[nodiscard]] Json json_of(const std::optional<SignalStatus>& status);
 
 template <class Record>
 [[nodiscard]] Json json_of(const std::vector<Record>& records) {

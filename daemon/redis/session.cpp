@@ -7,7 +7,6 @@
 
 #include "daemon/json/answers.hpp"
 #include "daemon/server/budget.hpp"
-#include "daemon/services/asking.hpp"
 #include "daemon/services/check.hpp"
 #include "daemon/services/limits.hpp"
 #include "daemon/services/listings.hpp"
@@ -30,11 +29,12 @@ bool is_named(std::string_view word, std::string_view upper) {
          });
 }
 
-/// Why one of these people is `unknown`, if one is.
+/// Why one of these people may be listed for all that the answers say, if one may.
 std::optional<Doubt> doubt_among(const Answers& answers, std::size_t first, std::size_t count) {
   if (!answers.doubt && answers.too_many_unasked.empty()) return std::nullopt;
   for (std::size_t person = first; person < first + count; ++person) {
-    if (answers.verdict(person) == Verdict::unknown) return answers.doubt_about(person);
+    if (const auto doubt = answers.doubt_about(person); doubt && !has_adverse(answers.matches[person]))
+      return doubt;
   }
   return std::nullopt;
 }
@@ -106,7 +106,7 @@ std::size_t RedisSession::run(std::string_view input) {
   pause_at_ = replies.bytes.size() + max_reply_bytes_at_once;
   std::size_t used = 0;
   try {
-    if (inquiry_) (void)answer_checks();
+    if (asked_.has_asked()) (void)answer_checks();
     for (std::size_t step = 1; step > 0 && !over_; used += step) {
       executing_.erase(0, run_commands(executing_, true));
       step = executing_.empty() ? run_commands(input.substr(used), false) : 0;
@@ -234,15 +234,19 @@ bool RedisSession::take_check(const Command& command) {
 }
 
 bool RedisSession::ask_listers() {
-  inquiry_ = service::begin_inquiry(node_, std::span{people_}.first(people_asked_));
-  if (!inquiry_) return false;
+  const auto is_whole_answer = [](const Check& check) {
+    return check.command->shape == Command::Shape::answer;
+  };
+  asked_ = {.freshness = node_.settings().freshness,
+            .wants_rulings = std::ranges::any_of(checks_, is_whole_answer)};
+  std::optional<Wait> wait = service::ask_listers(node_, std::span{people_}.first(people_asked_), asked_);
+  if (!wait) return false;
   // The node reviews its waiters several times a second, which is timer enough.
-  Wait wait = service::until_answered(inquiry_);
-  wait.is_over = [is_answered = wait.is_over,
-                  deadline = std::chrono::steady_clock::now() + wait.timeout](const SyncState& state) {
+  wait->is_over = [is_answered = wait->is_over,
+                   deadline = std::chrono::steady_clock::now() + wait->timeout](const SyncState& state) {
     return is_answered(state) || std::chrono::steady_clock::now() >= deadline;
   };
-  asking_ = node_.await(std::move(wait), on_ready_);
+  asking_ = node_.await(std::move(*wait), on_ready_);
   return true;
 }
 
@@ -250,17 +254,10 @@ void RedisSession::end_wait() { writes_ ? finish_writes() : asking_.reset(); }
 
 bool RedisSession::answer_checks() {
   if (checks_.empty()) return true;
-  if (asking_ || (!inquiry_ && ask_listers())) return false;
+  if (asking_ || (!asked_.has_asked() && ask_listers())) return false;
   const auto people = std::span{people_}.first(std::exchange(people_asked_, 0));
   try {
-    const auto is_whole_answer = [](const Check& check) {
-      return check.command->shape == Command::Shape::answer;
-    };
-    const Answers answers = service::check(node_, people,
-                                           {.freshness = node_.settings().freshness,
-                                            .wants_rulings = std::ranges::any_of(checks_, is_whole_answer),
-                                            .inquiry = std::exchange(inquiry_, nullptr)},
-                                           grant_.actor);
+    const Answers answers = service::check(node_, people, std::exchange(asked_, {}), grant_.actor);
     std::size_t next = 0;
     for (const Check& check : checks_) {
       const std::size_t first = std::exchange(next, next + check.people);
@@ -277,7 +274,7 @@ bool RedisSession::answer_checks() {
         if (command.each) replies.array(check.people);
         for (const Matches& found : matches) {
           // These commands ask about one identifier, so either all of its matches are allowed or none is.
-          const bool is_in = !found.empty() && !found.front().allowed;
+          const bool is_in = has_adverse(found) && !found.front().allowed;
           command.shape == Command::Shape::flag ? replies.flag(is_in) : replies.bit(is_in);
         }
       }

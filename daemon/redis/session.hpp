@@ -10,6 +10,7 @@
 #include "daemon/identifiers/canonical.hpp"
 #include "daemon/redis/resp.hpp"
 #include "daemon/server/listener.hpp"
+#include "daemon/services/check.hpp"
 #include "daemon/services/node.hpp"
 
 namespace soden {
@@ -99,7 +100,7 @@ class RedisSession {
   std::size_t people_asked_ = 0;
   std::shared_ptr<Writes> writes_;
   /// For `checks_`, and the wait for it.
-  std::shared_ptr<Inquiry> inquiry_;
+  service::CheckOptions asked_;
   std::shared_ptr<Waiters::Waiter> asking_;
 
   /// The commands since MULTI, as they came.

@@ -10,6 +10,8 @@ namespace {
 constexpr std::size_t max_single_run = 1 << 14;
 constexpr int run_bits = 8;
 
+static_assert(sizeof(Claim) == 24);
+
 }  // namespace
 
 std::string_view name_of(Intent intent) {
@@ -29,7 +31,8 @@ void Batch::add(const Person& person, const Terms& terms, std::uint32_t line) {
   Claim claim{.line = line,
               .listed = terms.listed ? number_of(*terms.listed) : std::uint16_t{0},
               .expires = terms.expires ? number_of(*terms.expires) : std::uint16_t{0},
-              .category = terms.category.value_or(Claim::no_category)};
+              .facts = terms.facts.packed() & ((1U << Facts::packed_bits) - 1),
+              .category = std::uint32_t{terms.category.value_or(Claim::no_category)} & Claim::no_category};
   for (std::size_t index = 0; index < person.size(); ++index) {
     claim.mark = marks_[index];
     claim.has_tag = false;

@@ -24,19 +24,22 @@ struct Terms {
   std::optional<std::uint8_t> category;
   std::optional<Day> listed;
   std::optional<Day> expires;
+  /// These are never kept, so that a debt is settled only while the latest word says so.
+  Facts facts;
 };
 
 /// What one row or request says of one identifier, packed for lists of many millions.
 struct Claim {
-  static constexpr std::uint8_t no_category = 0xff;
+  static constexpr std::uint8_t no_category = 0x7f;
 
   Mark mark = 0;
   Tag tag = 0;
   std::uint32_t line = 0;
   std::uint16_t listed = 0;  ///< Days since 1970, or 0 if not given.
   std::uint16_t expires = 0;
-  std::uint8_t category = no_category;
-  bool has_tag = false;
+  std::uint32_t facts : Facts::packed_bits = 0;
+  std::uint32_t category : 7 = no_category;
+  bool has_tag : 1 = false;
 };
 
 /// The saved source that an import is of.

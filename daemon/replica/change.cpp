@@ -23,6 +23,7 @@ Bytes column_of(const std::vector<Entry>& entries, const Field& field) {
 }
 
 Column read_column(capnp::Data::Reader field, std::size_t count, std::uint32_t greatest) {
+  if (count == 0 && field.size() == 0) return {};
   auto values = filter::decode_column(codec::view(field), count);
   codec::require(
       values && std::ranges::all_of(*values, [&](std::uint32_t value) { return value <= greatest; }),
@@ -40,7 +41,7 @@ std::vector<Entry> read_entries(schema::Change::Reader in) {
   const std::vector<Mark> marks = read_marks(in.getListed());
   const std::size_t count = marks.size();
   const Column epochs = read_column(in.getEpochs(), count, 0xff);
-  const Column categories = read_column(in.getCategories(), count, max_categories - 1);
+  const Column categories = read_column(in.getCategories(), count, 2 * max_categories - 1);
   const Column disputed = read_column(in.getDisputed(), count, 1);
   const Column by_hand = read_column(in.getByHand(), count, 1);
   const Column listed = read_column(in.getListedDays(), count, number_of(last_day));
@@ -48,9 +49,13 @@ std::vector<Entry> read_entries(schema::Change::Reader in) {
   const Column tag_counts = read_column(in.getTagCounts(), count, max_tags);
   const Column tags = read_column(in.getTags(), std::reduce(tag_counts.begin(), tag_counts.end()), ~Tag{0});
 
+  const auto has_facts = [](std::uint32_t category) { return category >= max_categories; };
+  const Column facts = read_column(in.getFacts(), std::ranges::count_if(categories, has_facts), ~0U);
+
   std::vector<Entry> entries;
   entries.reserve(count);
   auto tag = tags.begin();
+  auto next_facts = facts.begin();
   for (std::size_t index = 0; index < count; ++index) {
     const auto first_tag = std::exchange(tag, tag + tag_counts[index]);
     const Day expires = day_numbered(listed[index] + durations[index]);
@@ -58,12 +63,15 @@ std::vector<Entry> read_entries(schema::Change::Reader in) {
                    "a listing is not allowed");
     entries.push_back({marks[index],
                        {static_cast<std::uint8_t>(epochs[index]),
-                        static_cast<std::uint8_t>(categories[index]),
+                        static_cast<std::uint8_t>(categories[index] % max_categories),
                         disputed[index] != 0,
                         by_hand[index] != 0,
                         day_numbered(listed[index]),
                         expires,
                         {first_tag, tag}}});
+    if (!has_facts(categories[index])) continue;
+    const Facts& given = entries.back().listing.facts = Facts::unpacked(*next_facts++);
+    codec::require(!given.empty() && given.is_valid(), "a listing's facts are not allowed");
   }
   return entries;
 }
@@ -97,7 +105,9 @@ Bytes Change::encode() const {
   std::vector<Mark> marks;
   marks.reserve(listed.size());
   Column tags;
+  Column facts;
   for (const Entry& entry : listed) {
+    if (!entry.listing.facts.empty()) facts.push_back(entry.listing.facts.packed());
     marks.push_back(entry.mark);
     tags.insert(tags.end(), entry.listing.tags.begin(), entry.listing.tags.end());
   }
@@ -113,13 +123,15 @@ Bytes Change::encode() const {
     if (listed.empty()) return;
     out.setListed(blob(filter::encode_marks(marks)));
     out.setEpochs(blob(column_of(listed, [](Row row) { return row.epoch; })));
-    out.setCategories(blob(column_of(listed, [](Row row) { return row.category; })));
+    out.setCategories(blob(
+        column_of(listed, [](Row row) { return row.category + (row.facts.empty() ? 0 : max_categories); })));
     out.setDisputed(blob(column_of(listed, [](Row row) { return row.disputed; })));
     out.setByHand(blob(column_of(listed, [](Row row) { return row.by_hand; })));
     out.setListedDays(blob(column_of(listed, [](Row row) { return number_of(row.listed); })));
     out.setDurations(blob(column_of(listed, [](Row row) { return (row.expires - row.listed).count(); })));
     out.setTagCounts(blob(column_of(listed, [](Row row) { return row.tags.size(); })));
     out.setTags(blob(filter::encode_column(tags)));
+    if (!facts.empty()) out.setFacts(blob(filter::encode_column(facts)));
     write_shares(out, listed);
   });
 }
@@ -152,6 +164,8 @@ Change Change::open(const Update& update, const Roster& roster, const Keyring& k
     for (const Entry& entry : change.listed) {
       codec::require(entry.listing.epoch < epochs && entry.listing.category < categories,
                      "it names an epoch or category that the roster lacks");
+      codec::require(entry.listing.facts.empty() || roster.allows_facts(),
+                     "it has facts, which no vote allows");
     }
     return change;
   } catch (const Malformed& problem) {

@@ -43,13 +43,14 @@ Editor::Editor(const Store& store, MemberId self, const Roster& roster, Day toda
       listings_{table::listings(self)},
       today_{today},
       default_expiry_{default_expiry_of(today)},
+      precedence_{roster.precedence()},
       has_listings_{has_rows(*store_, listings_)},
       has_withdrawals_{has_rows(*store_, table::withdrawals)},
       has_shares_{has_rows(*store_, table::shares)},
       guard_epoch_{roster.guard_epoch()},
       fork_{fork} {
   const auto& categories = roster.categories();
-  const auto named_default = std::ranges::find(categories, "default");
+  const auto named_default = std::ranges::find(categories, "default", &Category::name);
   if (named_default != categories.end())
     default_category_ = static_cast<std::uint8_t>(named_default - categories.begin());
 }
@@ -165,7 +166,7 @@ bool Editor::is_held_back(const Case& subject) {
          (is_held(subject.mark()) || std::ranges::any_of(subject.aliases, is_held, &Batch::Alias::older));
 }
 
-// Each claim stands for the listing that it would make alone. Of those, the gravest category, the earliest
+// Each claim stands for the listing that it would make alone. Of those, the prevailing category, the earliest
 // day listed and the latest expiry are kept.
 Listing Editor::combine(Intent intent, std::uint8_t epoch, const Case& subject,
                         const std::optional<Listing>& old) const {
@@ -182,7 +183,10 @@ Listing Editor::combine(Intent intent, std::uint8_t epoch, const Case& subject,
     if (claim.listed != 0) listed = day_numbered(claim.listed);
     if (claim.listed != 0 && !old) expires = default_expiry_of(listed);
     if (claim.expires != 0) expires = day_numbered(claim.expires);
-    next.category = std::max(next.category, category);
+    const bool is_first = &claim == subject.claims.data();
+    const Facts facts = Facts::unpacked(claim.facts);
+    next.category = is_first ? category : precedence_.prevailing(next.category, category);
+    next.facts = is_first ? facts : next.facts.with(facts);
     next.listed = std::min({next.listed, listed, expires});
     next.expires = std::max(next.expires, expires);
     if (claim.has_tag) tags.push_back(claim.tag);
@@ -200,7 +204,7 @@ std::pair<Listing, Shares> Editor::combine_shares(Intent intent, const Batch& ba
   Shares others = subject.shares;
   if (others.size() == 1)
     others.front() = {others.front().source, subject.live->category, subject.live->listed,
-                      subject.live->expires};
+                      subject.live->expires, subject.live->facts};
   // What the file leaves out is kept from the source's own share, or from a listing that no source has.
   std::optional<Listing> old = subject.live;
   const auto own = std::ranges::find(others, source, &Share::source);
@@ -216,8 +220,8 @@ std::pair<Listing, Shares> Editor::combine_shares(Intent intent, const Batch& ba
     next.tags = merge_tags(std::move(next.tags), subject.live->tags);
     next.disputed = subject.live->disputed;
   }
-  others.push_back({source, next.category, next.listed, next.expires});
-  Shares shares = merge_shares(std::move(others), next, today_);
+  others.push_back({source, next.category, next.listed, next.expires, next.facts});
+  Shares shares = merge_shares(std::move(others), next, precedence_, today_);
   return {std::move(next), std::move(shares)};
 }
 
@@ -250,7 +254,10 @@ void Editor::list(Intent intent, const Batch& batch, const Case& subject, Tally&
     return;
   }
   const bool moves = subject.moves;
-  if (intent == Intent::replace && next.by_hand) {
+  // An export goes on naming the loans that a thief took, after someone has reported the victim.
+  const bool is_protected = intent != Intent::add && subject.live && subject.live->by_hand &&
+                            precedence_.protects(subject.live->category);
+  if ((intent == Intent::replace && next.by_hand) || is_protected) {
     // The file has no say in it, but can move one that has no national IDs, since the file's may be
     // another's.
     const Listing& old = subject.live.value();
@@ -259,8 +266,8 @@ void Editor::list(Intent intent, const Batch& batch, const Case& subject, Tally&
       if (moves) tally.count_unmoved(old);
       return;
     }
-    std::tie(next.category, next.listed, next.expires) = std::tie(old.category, old.listed, old.expires);
-    next.tags.clear();
+    next = {epoch, old.category, false, true, old.listed, old.expires, {}, old.facts};
+    shares.clear();
   }
   if (next.is_shared() && next.is_live(today_)) {
     ++tally.shared;
@@ -305,7 +312,7 @@ void Editor::drop_imported(SourceId source, std::span<const Mark> marks, Tally& 
     if (listing.by_hand || (source == no_source ? !shares.empty() : !has_share(shares, source))) continue;
     std::erase_if(shares, [&](const Share& share) { return share.source == source; });
     const Listing before = listing;
-    shares = merge_shares(std::move(shares), listing, today_);
+    shares = merge_shares(std::move(shares), listing, precedence_, today_);
     if (shares.empty()) {
       draft_.change.dropped.push_back(mark);
       ++tally.removed;

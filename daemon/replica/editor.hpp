@@ -108,6 +108,7 @@ class Editor {
   Day today_;
   Day default_expiry_;
   std::uint8_t default_category_ = 0;
+  Precedence precedence_;
   bool has_listings_;
   bool has_withdrawals_;
   bool has_shares_;

@@ -183,10 +183,12 @@ class Search {
     }
     pair_up(hits);
     for (const Hit& hit : hits) {
-      matches.push_back({hit.kind, view_.roster->find(lender.id)->name,
-                         view_.roster->categories().at(hit.listing.category), hit.listing.listed,
+      const Category& category = view_.roster->categories().at(hit.listing.category);
+      matches.push_back({hit.kind, view_.roster->find(lender.id)->name, category.name, hit.listing.listed,
                          hit.listing.expires, hit.listing.disputed, hit.same_person, hit.at - first});
       matches.back().mark = hit.marked->marks[hit.at];
+      matches.back().protective = category.is_protective;
+      matches.back().facts = hit.listing.facts;
       // Earlier releases cut the tags off at the limit.
       matches.back().shared =
           hit.listing.is_shared() || (hit.listing.tags.size() == max_tags && !hit.same_person);

@@ -41,6 +41,10 @@ Bytes Guarding::encode() const {
     });
     out.setEpochs(codec::blob(epochs));
     out.setSealedQuotas(codec::blob(sealed_quotas));
+    out.setSignalsVersion(signals.version);
+    out.setSignalsOn(signals.is_on);
+    out.setSignalsFollowBook(signals.follows_book);
+    out.setSealedSignalQuotas(codec::blob(signals.sealed_quotas));
   });
 }
 
@@ -56,7 +60,9 @@ Guarding Guarding::decode(ByteView bytes) {
                       in.getMoving(),
                       codec::read_each(in.getKeys(), max_keys, read_key),
                       codec::bytes(in.getEpochs()),
-                      codec::bytes(in.getSealedQuotas())};
+                      codec::bytes(in.getSealedQuotas()),
+                      {in.getSignalsVersion(), in.getSignalsOn(), in.getSignalsFollowBook(),
+                       codec::bytes(in.getSealedSignalQuotas())}};
     const auto& all = guarding.epochs;
     codec::require(guarding.mode <= Mode::guarded && all.empty() == guarding.keys.empty() &&
                        std::ranges::adjacent_find(all, std::greater_equal{}) == all.end(),
@@ -70,6 +76,10 @@ Guarding merge_guardings(const Guarding& ours, const Guarding& theirs) {
   Guarding merged = ours.version >= theirs.version ? ours : theirs;
   merged.include(ours.version >= theirs.version ? theirs : ours);
   merged.mode = std::max(ours.mode, theirs.mode);
+  const auto weight = [](const SignalChoice& choice) {
+    return std::tuple{choice.version, !choice.is_on, !choice.follows_book};
+  };
+  merged.signals = weight(ours.signals) >= weight(theirs.signals) ? ours.signals : theirs.signals;
   merged.moving |= !ours.marks_like(theirs) && !merged.keys.empty();
   ++merged.version;
   return merged;

@@ -8,6 +8,18 @@
 
 namespace soden {
 
+/// What a lender has said in its feed of its part in signals. The signals themselves are not in the feed.
+struct SignalChoice {
+  /// Counts the changes.
+  std::uint64_t version = 0;
+  bool is_on = false;
+  /// Whoever is in its watched book is borrowing.
+  bool follows_book = false;
+  Bytes sealed_quotas;
+
+  bool operator==(const SignalChoice&) const = default;
+};
+
 /// What a lender has said in its feed of how its list is marked. Its guarded listings are under one of
 /// `keys`, and are made from open marks of one of `epochs`. A row does not say which, so an asker tries all.
 struct Guarding {
@@ -39,6 +51,7 @@ struct Guarding {
   std::vector<std::uint8_t> epochs;
   /// What each member may ask in a day, which only the lender can read.
   Bytes sealed_quotas;
+  SignalChoice signals;
 
   /// Whether new listings are guarded, which they then are under the last key.
   [[nodiscard]] bool guards() const { return mode == Mode::guarded && !keys.empty(); }

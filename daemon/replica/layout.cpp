@@ -40,19 +40,23 @@ LocalState read_local_state(schema::LocalState::Reader in) {
                    .withdrawals_lost = in.getWithdrawalsLost(),
                    .continuity = codec::text(in.getContinuity()),
                    .notices = codec::read_each(in.getNotices(), max_notices, codec::text),
-                   .asks_forgotten = in.getAsksForgotten()};
+                   .asks_forgotten = in.getAsksForgotten(),
+                   .signals_forgotten = in.getSignalsForgotten()};
   for (const SourceId source : in.getVetted()) local.vetted.insert(source);
   for (const auto one : in.getReplaced()) local.replaced[one.getSource()] = codec::read(one.getUpdate());
   return local;
 }
 
-/// A release that knows no guarded lists stores their updates, and passes over what those say of list keys.
+/// A release that knows no guarded lists stores their updates, and passes over what those say of list keys
+/// and signals.
 void recover_guarding(Transaction& store, const Member& lender, const Roster& roster,
                       const Keyring& keyring) {
-  if (!roster.guard_epoch()) return;
   LenderState lender_state = LenderState::load(store, lender.id);
   store.scan(table::feed(lender.id), 0, last_key, [&](std::uint64_t, ByteView record) {
     const Update update = read_stored([&] { return Update::verify(record, lender, roster); });
+    // It is said by an update of its own, or by a checkpoint's first part. The rest are slow to read.
+    constexpr std::size_t largest_statement = 128 << 10;
+    if (update.header().part != 1 && record.size() > largest_statement) return true;
     if (auto guarding = Change::open(update, roster, keyring).guarding) lender_state.guarding = *guarding;
     return true;
   });
@@ -141,6 +145,7 @@ void LocalState::save(Transaction& store) const {
                                 });
               out.setContinuity(continuity);
               out.setAsksForgotten(asks_forgotten);
+              out.setSignalsForgotten(signals_forgotten);
               auto texts = out.initNotices(codec::count(notices));
               for (unsigned index = 0; index < texts.size(); ++index) texts.set(index, notices[index]);
             }));
@@ -219,7 +224,7 @@ void mark_restored(Store& store) {
   require_store_format(store);
   change_local_state(store, [](LocalState& local) {
     local.suspect_rollback();
-    local.progress.catching_up = local.must_skip = local.asks_forgotten = true;
+    local.progress.catching_up = local.must_skip = local.asks_forgotten = local.signals_forgotten = true;
   });
 }
 

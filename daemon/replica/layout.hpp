@@ -88,6 +88,14 @@ inline constexpr Table policies{32};
 inline constexpr Table webhooks{33};
 /// A hash of what an alert was about, to the occasion on which it was last raised.
 inline constexpr Table alerts{34};
+/// Open mark to this lender's signal about it.
+inline constexpr Table own_signals{35};
+/// Lender to the state of this node's copy of its signals, and 0 to that of this lender's own.
+inline constexpr Table signal_states{36};
+/// Member to what it has asked of this lender's signals.
+inline constexpr Table signal_accounts{37};
+/// Guarded mark to signal, under one key of one lender. Those states say which.
+constexpr Table signals(std::uint32_t number) { return {Table::kinds - 1, number}; }
 
 /// The keys of `meta`.
 enum MetaKey : std::uint64_t {
@@ -139,6 +147,8 @@ struct LocalState {
   std::vector<std::string> notices;
   /// Members may have spent quota that this store has no record of.
   bool asks_forgotten = true;
+  /// The same for signals, of which this lender may also have lost some.
+  bool signals_forgotten = false;
 
   /// Allows for this being an older copy of the store than the one that last ran.
   void suspect_rollback();

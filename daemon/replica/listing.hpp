@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "daemon/replica/facts.hpp"
 #include "daemon/store/store.hpp"
 #include "keys/marker.hpp"
 #include "keys/time.hpp"
@@ -31,6 +32,7 @@ struct Listing {
   Day expires;  ///< The last day on which it counts.
   /// One for each national ID that it was listed with. Ascending, and at most `max_tags`.
   std::vector<Tag> tags;
+  Facts facts;
 
   [[nodiscard]] bool is_live(Day today) const { return today <= expires; }
   /// Whether it was listed with more than `max_tags` national IDs.
@@ -42,7 +44,7 @@ struct Listing {
   bool operator==(const Listing&) const = default;
 
   /// Replaces `row` with the listing as a table stores it: flags and category, epoch, two little-endian
-  /// 16-bit days, then the tags.
+  /// 16-bit days, three bytes of facts if it has any, then the tags.
   void to_row(Bytes& row) const;
   // Each throws Error `store_damaged` if `row` cannot be a listing.
   static std::uint8_t epoch_of(ByteView row);

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "daemon/identifiers/identifier.hpp"
+#include "daemon/replica/facts.hpp"
 #include "keys/marker.hpp"
 #include "keys/time.hpp"
 
@@ -32,10 +34,16 @@ struct Match {
   bool shared = false;
   /// The mark that it is listed under.
   Mark mark = 0;
+  /// Its category speaks for the person.
+  bool protective = false;
+  Facts facts;
 };
 
 /// One person's matches, by lender and then in the order of the person's identifiers.
 using Matches = std::vector<Match>;
+
+/// Whether one of them speaks against the person.
+inline bool has_adverse(const Matches& matches) { return !std::ranges::all_of(matches, &Match::protective); }
 
 /// How many different lenders they are of.
 inline std::size_t lenders_among(const Matches& matches) {

@@ -13,7 +13,7 @@ struct Change {
 
   # A value for each listed mark.
   epochs @1 :Data;
-  categories @2 :Data;
+  categories @2 :Data;  # Plus 64 if it has facts, so that an older release refuses what it would misread.
   disputed @3 :Data;
   byHand @4 :Data;
   listedDays @5 :Data;
@@ -33,6 +33,7 @@ struct Change {
   shareChoices @15 :Data;  # For each listed mark, its place among those.
 
   guarding @16 :Data;  # A Guarding, in an update that changes it and in a checkpoint's first part.
+  facts @17 :Data;  # A value for each listing that has any.
 }
 
 struct Guarding {
@@ -42,6 +43,10 @@ struct Guarding {
   keys @3 :List(Key);
   epochs @4 :Data;
   sealedQuotas @5 :Data;
+  signalsVersion @6 :UInt64;
+  signalsOn @7 :Bool;
+  signalsFollowBook @8 :Bool;
+  sealedSignalQuotas @9 :Data;
 
   struct Key {
     publicKey @0 :Data;
@@ -117,6 +122,7 @@ struct LocalState {
   notices @11 :List(Text);
   vetted @12 :List(UInt32);
   asksForgotten @13 :Bool;
+  signalsForgotten @14 :Bool;
 
   struct Replacement {
     source @0 :UInt32;

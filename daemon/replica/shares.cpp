@@ -1,6 +1,7 @@
 #include "daemon/replica/shares.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <boost/endian/conversion.hpp>
 
@@ -10,6 +11,8 @@ namespace soden {
 namespace {
 
 constexpr std::size_t full_share_bytes = 9;
+constexpr std::size_t share_bytes_with_facts = 12;
+constexpr std::uint8_t has_facts_bit = 0x80;
 
 }  // namespace
 
@@ -23,13 +26,18 @@ std::vector<SourceId> sources_in(const Shares& shares) {
   return sources;
 }
 
-Shares merge_shares(Shares shares, Listing& listing, Day today) {
+Shares merge_shares(Shares shares, Listing& listing, const Precedence& precedence, Day today) {
   std::erase_if(shares, [&](const Share& share) { return share.expires < today; });
   if (shares.empty()) return shares;
   if (shares.size() > max_sources)
     shares.erase(shares.begin());  // Only sources that are long gone can do that.
   std::ranges::sort(shares, {}, &Share::source);
-  listing.category = std::ranges::max(shares, {}, &Share::category).category;
+  listing.category = shares.front().category;
+  listing.facts = shares.front().facts;
+  for (const Share& share : shares) {
+    listing.category = precedence.prevailing(listing.category, share.category);
+    listing.facts = listing.facts.with(share.facts);
+  }
   listing.listed = std::ranges::min(shares, {}, &Share::listed).listed;
   listing.expires = std::ranges::max(shares, {}, &Share::expires).expires;
   if (shares.size() == 1) shares.front() = {shares.front().source};
@@ -37,27 +45,37 @@ Shares merge_shares(Shares shares, Listing& listing, Day today) {
 }
 
 Bytes row_of(const Shares& shares) {
-  Bytes row(shares.size() == 1 ? sizeof(SourceId) : full_share_bytes * shares.size());
-  for (std::size_t index = 0; index < shares.size(); ++index) {
-    std::uint8_t* at = &row[full_share_bytes * index];
-    boost::endian::store_little_u32(at, shares[index].source);
-    if (shares.size() == 1) break;
-    at[4] = shares[index].category;
-    boost::endian::store_little_u16(at + 5, number_of(shares[index].listed));
-    boost::endian::store_little_u16(at + 7, number_of(shares[index].expires));
+  Bytes row;
+  for (const Share& share : shares) {
+    std::array<std::uint8_t, share_bytes_with_facts> one{};
+    boost::endian::store_little_u32(one.data(), share.source);
+    one[4] = share.facts.empty() ? share.category : share.category | has_facts_bit;
+    boost::endian::store_little_u16(&one[5], number_of(share.listed));
+    boost::endian::store_little_u16(&one[7], number_of(share.expires));
+    boost::endian::store_little_u24(&one[9], share.facts.packed());
+    const std::size_t size = shares.size() == 1    ? sizeof(SourceId)
+                             : share.facts.empty() ? full_share_bytes
+                                                   : one.size();
+    row.insert(row.end(), one.begin(), one.begin() + size);
   }
   return row;
 }
 
 Shares shares_from(ByteView row) {
   if (row.size() == sizeof(SourceId)) return {{boost::endian::load_little_u32(row.data())}};
-  if (row.size() % full_share_bytes != 0 || row.size() > full_share_bytes * max_sources)
-    throw Malformed{"a listing's sources have the wrong length"};
   Shares shares;
-  for (; !row.empty(); row = row.subspan(full_share_bytes)) {
-    shares.push_back({boost::endian::load_little_u32(row.data()), row[4],
-                      day_numbered(boost::endian::load_little_u16(&row[5])),
-                      day_numbered(boost::endian::load_little_u16(&row[7]))});
+  while (!row.empty()) {
+    const bool has_facts = row.size() > full_share_bytes && (row[4] & has_facts_bit) != 0;
+    const std::size_t size = has_facts ? share_bytes_with_facts : full_share_bytes;
+    if (row.size() < size || shares.size() == max_sources)
+      throw Malformed{"a listing's sources have the wrong length"};
+    const Share& share = shares.emplace_back(
+        Share{boost::endian::load_little_u32(row.data()), static_cast<std::uint8_t>(row[4] & ~has_facts_bit),
+              day_numbered(boost::endian::load_little_u16(&row[5])),
+              day_numbered(boost::endian::load_little_u16(&row[7])),
+              Facts::unpacked(has_facts ? boost::endian::load_little_u24(&row[9]) : 0)});
+    if (!share.facts.is_valid()) throw Malformed{"a source's facts are out of range"};
+    row = row.subspan(size);
   }
   return shares;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "daemon/replica/listing.hpp"
+#include "keys/category.hpp"
 
 namespace soden {
 
@@ -21,6 +22,7 @@ struct Share {
   std::uint8_t category = 0;
   Day listed;
   Day expires;
+  Facts facts;
 
   bool operator==(const Share&) const = default;
 };
@@ -30,11 +32,12 @@ using Shares = std::vector<Share>;
 [[nodiscard]] bool has_share(const Shares& shares, SourceId source);
 [[nodiscard]] std::vector<SourceId> sources_in(const Shares& shares);
 
-/// Gives `listing` the gravest category, earliest day and latest expiry of the shares that have not expired,
-/// which must all have their terms, and returns those as they are kept.
-[[nodiscard]] Shares merge_shares(Shares shares, Listing& listing, Day today);
+/// Gives `listing` the prevailing category, earliest day, latest expiry and joint facts of the shares that
+/// have not expired, which must all have their terms, and returns those as they are kept.
+[[nodiscard]] Shares merge_shares(Shares shares, Listing& listing, const Precedence& precedence, Day today);
 
-/// A row is one source's id, or for each of several its id, category and two days. All are little-endian.
+/// A row is one source's id, or for each of several its id, category and two days, and then its facts if
+/// the category's top bit is set. All are little-endian.
 [[nodiscard]] Bytes row_of(const Shares& shares);
 /// Throws Malformed.
 [[nodiscard]] Shares shares_from(ByteView row);

@@ -53,6 +53,11 @@ Bytes encode_check(const CheckRecord& record) {
     out.setAuditRecord(record.audit_record);
     out.setByRisk(record.grounds.by_risk);
     out.setInDoubt(record.grounds.in_doubt);
+    out.setByApplications(record.grounds.by_applications);
+    out.setByBorrowing(record.grounds.by_borrowing);
+    if (!record.signals.empty())
+      out.setApplied({record.signals.applied.data(), record.signals.applied.size()});
+    out.setBorrowing(record.signals.borrowing);
     codec::write_each(out.initListings(codec::count(record.grounds.listings)), record.grounds.listings,
                       [](auto one, const Match& match) {
                         one.setKind(static_cast<std::uint8_t>(match.kind));
@@ -61,6 +66,8 @@ Bytes encode_check(const CheckRecord& record) {
                         one.setListed(number_of(match.listed));
                         one.setExpires(number_of(match.expires));
                         one.setDisputed(match.disputed);
+                        one.setProtective(match.protective);
+                        one.setFacts(match.facts.packed());
                       });
   });
 }
@@ -119,23 +126,29 @@ void erase(Transaction& store, const Vault& vault, std::uint64_t id) {
 CheckRecord open(const Vault& vault, std::uint64_t id, ByteView sealed) {
   return read_record<schema::CheckRecord>(vault.open(sealed, table::checks), [&](auto in) {
     const auto read_listing = [](auto one) {
-      return Match{kind_numbered(one.getKind()),   codec::text(one.getLender()),
-                   codec::text(one.getCategory()), day_numbered(one.getListed()),
-                   day_numbered(one.getExpires()), one.getDisputed()};
+      Match match{kind_numbered(one.getKind()),   codec::text(one.getLender()),
+                  codec::text(one.getCategory()), day_numbered(one.getListed()),
+                  day_numbered(one.getExpires()), one.getDisputed()};
+      match.protective = one.getProtective();
+      match.facts = Facts::unpacked(one.getFacts());
+      return match;
     };
-    CheckRecord record{
-        id,
-        WallTime{Duration{in.getTime()}},
-        codec::text(in.getActor()),
-        codec::text(in.getReference()),
-        read_subjects(in),
-        codec::text(in.getAnswer()),
-        codec::text(in.getVerdict()),
-        static_cast<Decision>(in.getDecision()),
-        {codec::read_each(in.getListings(), sealed.size(), read_listing), in.getByRisk(), in.getInDoubt()},
-        codec::text(in.getPolicy())};
+    CheckRecord record{id,
+                       WallTime{Duration{in.getTime()}},
+                       codec::text(in.getActor()),
+                       codec::text(in.getReference()),
+                       read_subjects(in),
+                       codec::text(in.getAnswer()),
+                       codec::text(in.getVerdict()),
+                       static_cast<Decision>(in.getDecision()),
+                       {codec::read_each(in.getListings(), sealed.size(), read_listing), in.getByRisk(),
+                        in.getInDoubt(), in.getByApplications(), in.getByBorrowing()},
+                       codec::text(in.getPolicy())};
     if (in.getModelTrained() != 0) record.model_trained = WallTime{Duration{in.getModelTrained()}};
     record.audit_record = in.getAuditRecord();
+    std::ranges::copy(codec::read_each(in.getApplied(), record.signals.applied.size(), std::identity{}),
+                      record.signals.applied.begin());
+    record.signals.borrowing = in.getBorrowing();
     return record;
   });
 }

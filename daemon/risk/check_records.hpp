@@ -25,6 +25,8 @@ struct CheckRecord {
   std::optional<WallTime> model_trained;
   /// The number of its record in the audit chain.
   std::uint64_t audit_record = 0;
+  /// As they were, for training after they are forgotten.
+  SignalCounts signals;
 };
 
 /// As 16 hex digits.

@@ -28,7 +28,9 @@ void Contributions::add(Day day, bool repaid, std::optional<double> amount, cons
   const double lent = amount.value_or(0);
   all.add(repaid, lent);
   std::set<std::string> names;
-  for (const Match& match : matches) names.insert(match.lender);
+  for (const Match& match : matches) {
+    if (!match.protective) names.insert(match.lender);
+  }
   if (!names.empty()) flagged.add(repaid, lent);
   for (const std::string& name : names) {
     lenders[name].flagged.add(repaid, lent);

@@ -1,6 +1,7 @@
 #include "daemon/risk/evaluation.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "daemon/replica/listing.hpp"
 #include "keys/error.hpp"
@@ -30,10 +31,12 @@ Model::Count count_flagged(const std::vector<Judged>& all, const Flags& flags) {
 
 }  // namespace
 
-void Evaluator::add(Day day, bool repaid, const Matches& matches) {
+void Evaluator::add(Day day, bool repaid, const Matches& matches, const SignalCounts& signals) {
+  Matches adverse = matches;
+  std::erase_if(adverse, std::mem_fn(&Match::protective));
   const auto [known, is_new] =
-      numbers_.try_emplace({traits_of(matches, {}, day), lenders_among(matches),
-                            decide(policy_, {.matches = matches, .today = day}).decision},
+      numbers_.try_emplace({traits_of(matches, {}, day, signals), lenders_among(adverse),
+                            decide(policy_, {.matches = matches, .today = day, .signals = signals}).decision},
                            static_cast<std::uint32_t>(profiles_.size()));
   if (is_new) profiles_.push_back(&known->first);
   applications_.push_back({known->second, number_of(day), repaid});

@@ -39,7 +39,7 @@ class Evaluator {
   explicit Evaluator(const Policy& policy) : policy_{policy} {}
 
   /// `matches` are `as_of` the day.
-  void add(Day day, bool repaid, const Matches& matches);
+  void add(Day day, bool repaid, const Matches& matches, const SignalCounts& signals = {});
   /// Call it once. Throws Error `too_few_outcomes`.
   [[nodiscard]] Evaluation finish();
 

@@ -50,7 +50,7 @@ std::optional<Event::Type> what_happened(const std::optional<Listing>& before,
   }
   if (!was_live) return Event::Type::listed;
   const auto shown = [](const Listing& one) {
-    return std::tie(one.category, one.listed, one.expires, one.disputed);
+    return std::tie(one.category, one.listed, one.expires, one.disputed, one.facts);
   };
   return shown(*before) != shown(*after) ? std::optional{Event::Type::changed} : std::nullopt;
 }
@@ -81,7 +81,8 @@ void EventWriter::write(Event::Type type, Mark mark, const Listing& listing, con
                 out.setKind(static_cast<std::uint8_t>(watchers.kind));
                 out.setSealedReference(codec::blob(borrower.second));
                 out.setLender(roster.find(lender)->name);
-                out.setCategory(roster.categories().at(listing.category));
+                out.setCategory(roster.categories().at(listing.category).name);
+                out.setFacts(listing.facts.packed());
                 out.setListed(number_of(listing.listed));
                 out.setExpires(number_of(listing.expires));
                 out.setDisputed(listing.disputed);

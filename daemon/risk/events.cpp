@@ -81,6 +81,7 @@ Event open(const Vault& vault, std::uint64_t cursor, ByteView record) {
     event.listed = day_numbered(in.getListed());
     event.expires = day_numbered(in.getExpires());
     event.disputed = in.getDisputed();
+    event.facts = Facts::unpacked(in.getFacts());
     event.same_person = in.getSamePerson();
     return event;
   });

@@ -4,6 +4,7 @@
 #include <map>
 #include <variant>
 
+#include "daemon/replica/facts.hpp"
 #include "daemon/risk/subject.hpp"
 #include "daemon/risk/vault.hpp"
 
@@ -37,6 +38,7 @@ struct Event {
   Day listed;
   Day expires;
   bool disputed = false;
+  Facts facts;
   /// As a check of the borrower's identifiers would say.
   bool same_person = false;
   /// An alert has only a lender and these. They name no person.

@@ -53,7 +53,8 @@ GuardedView::Outcome GuardedView::reconcile(Mark open, const Watchers& watchers,
     listing = {.category = listing->category,
                .disputed = listing->disputed,
                .listed = listing->listed,
-               .expires = listing->expires};
+               .expires = listing->expires,
+               .facts = listing->facts};
   cover.told = std::move(listing);
   return {std::move(cover), event};
 }

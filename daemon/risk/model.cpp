@@ -14,6 +14,8 @@ namespace {
 constexpr std::array<std::string_view, 3> lender_counts{"lenders=1", "lenders=2", "lenders=3+"};
 constexpr std::array<std::string_view, 4> ages{"newest=0-90d", "newest=91d-1y", "newest=1-3y", "newest=3y+"};
 
+constexpr const char* only_signals = "only_signals";
+
 /// Stands for the time before the first score.
 constexpr std::array<std::uint8_t, 1> no_model{};
 
@@ -26,17 +28,23 @@ std::size_t values_beside(std::string_view trait) {
 
 }  // namespace
 
-Traits traits_of(std::span<const Match> matches, std::string_view self, Day today) {
+Traits traits_of(std::span<const Match> matches, std::string_view self, Day today,
+                 const SignalCounts& signals) {
   Traits traits;
   std::size_t lenders = 0;
   Day newest;
   for (const Match& match : matches) {
-    if (match.allowed || match.lender == self) continue;
+    if (match.allowed || match.protective || match.lender == self) continue;
     lenders += traits.insert("lender=" + match.lender).second ? 1 : 0;
     traits.insert("category=" + match.category);
     if (match.same_person || match.kind == Kind::national_id) traits.insert("identified");
     newest = std::max(newest, match.listed);
   }
+  const auto [hour, day, week, month] = signals.applied;
+  if (month > 0) traits.emplace(month < 3 ? fmt::format("applied={}", month) : "applied=3+");
+  if (day > 0) traits.emplace("applied_that_day");
+  if (signals.borrowing > 0) traits.emplace(signals.borrowing == 1 ? "borrowing=1" : "borrowing=2+");
+  if (lenders == 0 && !traits.empty()) traits.emplace(only_signals);
   if (lenders == 0) return traits;
   const auto age = (today - newest).count();
   traits.emplace(lender_counts.at(std::min(lenders, lender_counts.size()) - 1));
@@ -51,6 +59,7 @@ Matches as_of(Day day, Matches matches, std::string_view self) {
   const Matches kept = matches;
   for (Match& match : matches) {
     match.disputed = false;
+    match.facts = match.facts.as_of(day);
     match.same_person &= std::ranges::any_of(kept, [&](const Match& other) {
       return other.same_person && other.lender == match.lender &&
              (other.kind == Kind::national_id) != (match.kind == Kind::national_id);
@@ -84,7 +93,8 @@ Model Model::Learner::fit(WallTime now) const {
 }
 
 std::optional<double> Model::risk(const Traits& traits) const {
-  if (traits.empty()) return std::nullopt;
+  if (traits.empty() || (traits.contains(only_signals) && !counts_.contains(only_signals)))
+    return std::nullopt;
   const Count listed = counts_.at("listed");
   const auto share = [](std::uint64_t some, std::uint64_t all, std::size_t values) {
     return static_cast<double>(some + 1) / static_cast<double>(all + values);

@@ -18,6 +18,8 @@ class NoticeWriter {
       if (std::string line = listing(match); std::ranges::count(grounds, line) == 0)
         grounds.push_back(std::move(line));
     }
+    if (check.grounds.by_applications) grounds.push_back(word("applications"));
+    if (check.grounds.by_borrowing) grounds.push_back(word("borrowing"));
     if (check.grounds.by_risk) grounds.push_back(word("risk"));
     if (check.grounds.in_doubt) grounds.push_back(word("unchecked"));
     if (grounds.empty()) grounds.push_back(word("policy"));
@@ -59,9 +61,14 @@ class NoticeWriter {
     const std::string by = match.lender == options_.own_lender ? word("this_lender")
                            : options_.names_lenders            ? match.lender
                                                                : word("another_lender");
-    return fill("listing", fmt::arg("identifier", word(name_of(match.kind))), fmt::arg("by", by),
-                fmt::arg("category", word(match.category)), fmt::arg("listed", date(match.listed)),
-                fmt::arg("expires", date(match.expires))) +
+    const auto voted = options_.category_names.find(match.category);
+    const auto settled = match.facts.settled();
+    return fill(match.protective ? "protective" : "listing",
+                fmt::arg("identifier", word(name_of(match.kind))), fmt::arg("by", by),
+                fmt::arg("category",
+                         voted != options_.category_names.end() ? voted->second : word(match.category)),
+                fmt::arg("listed", date(match.listed)), fmt::arg("expires", date(match.expires))) +
+           (settled ? fill("settled", fmt::arg("settled", date(*settled))) : "") +
            (match.disputed ? word("disputed") : "");
   }
 
@@ -75,6 +82,8 @@ std::string write_notice(const Phrases& phrases, const CheckRecord& check, const
   return NoticeWriter{phrases, options}.notice(check);
 }
 
-void try_phrases(const Phrases& phrases) { (void)write_notice(phrases, {.grounds = {Matches(1)}}, {}); }
+void try_phrases(const Phrases& phrases) {
+  (void)write_notice(phrases, {.grounds = {{{.facts = {0, 0, first_day}}, {.protective = true}}}}, {});
+}
 
 }  // namespace soden::risk

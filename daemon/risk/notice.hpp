@@ -16,6 +16,8 @@ struct NoticeOptions {
   bool names_lenders = false;
   /// Of the customer's calendar.
   std::chrono::hours utc_offset{};
+  /// What the members have voted to call their added categories, in the notice's language.
+  std::map<std::string, std::string> category_names;
 };
 
 /// Tells a customer the grounds of a decision. The policy's own reasons are for staff, and stay out of it.

@@ -16,15 +16,35 @@ bool is_among(const Items& items, const Item& item) {
   return std::ranges::find(items, item) != items.end();
 }
 
+bool is_within(const std::optional<Band>& band, std::optional<std::uint64_t> least,
+               std::optional<std::uint64_t> most) {
+  return band ? band->is_within(least, most) : !least && !most;
+}
+
+bool fits(const Rule& rule, Facts facts, Day today) {
+  const std::optional<Day> settled = facts.settled();
+  const bool wants_settled =
+      rule.settled.value_or(rule.settled_within || (settled && rule.categories.empty()));
+  return wants_settled == settled.has_value() &&
+         (!rule.settled_within || (settled && today - *settled <= *rule.settled_within)) &&
+         is_within(facts.amount(), rule.min_amount, rule.max_amount) &&
+         is_within(facts.days_past_due(), rule.min_days_past_due, rule.max_days_past_due);
+}
+
 bool fits(const Rule& rule, const Match& match, const Evidence& evidence) {
   // A listing may be dated tomorrow, by a lender east of Greenwich.
   const auto age = std::max(evidence.today - match.listed, std::chrono::days{0});
-  return !match.allowed && (rule.categories.empty() || is_among(rule.categories, match.category)) &&
+  return !match.allowed && !match.protective && fits(rule, match.facts, evidence.today) &&
+         (rule.categories.empty() || is_among(rule.categories, match.category)) &&
          (rule.kinds.empty() || is_among(rule.kinds, match.kind)) &&
          rule.same_person.value_or(match.same_person) == match.same_person &&
          rule.disputed.value_or(match.disputed) == match.disputed &&
          (!rule.stale || *rule.stale == is_among(evidence.stale, match.lender)) &&
          age >= rule.min_age.value_or(age) && age <= rule.max_age.value_or(age);
+}
+
+bool needs_verifying(const Match& match, const Policy& policy) {
+  return match.protective && !match.allowed && policy.weight_of(match.lender) > 0;
 }
 
 /// The lenders that speak for a rule, each once.
@@ -47,6 +67,15 @@ bool apply(const Rule& rule, const Policy& policy, const Evidence& evidence, Rul
     if (!evidence.risk || *evidence.risk < rule.min_risk) return false;
     ruling.score += rule.points;
     ruling.reasons.push_back(fmt::format("{} ({:.0f}%)", rule.reason, 100 * *evidence.risk));
+    return true;
+  }
+  if (rule.is_about_signals()) {
+    const std::size_t count = rule.sort == Rule::Sort::applied     ? evidence.signals.applied.at(rule.window)
+                              : rule.sort == Rule::Sort::borrowing ? evidence.signals.borrowing
+                                                                   : evidence.signals_unasked;
+    if (count < rule.min_lenders) return false;
+    ruling.score += rule.points;
+    ruling.reasons.push_back(fmt::format("{} ({} lender{})", rule.reason, count, count == 1 ? "" : "s"));
     return true;
   }
   const auto lenders = lenders_behind(rule, policy, evidence);
@@ -78,7 +107,8 @@ std::string Policy::id() const { return hex_of(hash_of(bytes_of(text))).substr(0
 Ruling decide(const Policy& policy, const Evidence& evidence) {
   Ruling ruling{.risk = evidence.risk};
   std::vector<std::size_t> holding;
-  if (!evidence.matches.empty() || !evidence.stale.empty()) {
+  if (!evidence.matches.empty() || !evidence.stale.empty() || !evidence.signals.empty() ||
+      evidence.signals_unasked > 0) {
     for (std::size_t rule = 0; rule < policy.rules.size(); ++rule) {
       if (apply(policy.rules[rule], policy, evidence, ruling)) holding.push_back(rule);
     }
@@ -89,6 +119,11 @@ Ruling decide(const Policy& policy, const Evidence& evidence) {
   if (is_reached(policy.deny, holding, ruling.score)) ruling.decision = Decision::deny;
 
   for (const Match& match : evidence.matches) {
+    if (needs_verifying(match, policy)) {
+      ruling.decision = std::max(ruling.decision, Decision::review);
+      ruling.reasons.push_back(fmt::format("the {} is listed as {}, so verify who is applying ({})",
+                                           soden::name_of(match.kind), match.category, match.lender));
+    }
     if (!match.allowed) continue;
     std::string reason = fmt::format("the {} is on the allowlist until {}", soden::name_of(match.kind),
                                      format_day(*match.allowed));
@@ -111,13 +146,16 @@ Grounds grounds_of(const Policy& policy, const Evidence& evidence) {
     if (Ruling scratch; !counts || !apply(rule, policy, evidence, scratch)) continue;
     if (rule.sort == Rule::Sort::listings) adverse.push_back(&rule);
     grounds.by_risk |= rule.sort == Rule::Sort::risk;
-    grounds.in_doubt |= rule.sort == Rule::Sort::stale_lenders;
+    grounds.in_doubt |= rule.sort == Rule::Sort::stale_lenders || rule.sort == Rule::Sort::signals_unasked;
+    grounds.by_applications |= rule.sort == Rule::Sort::applied;
+    grounds.by_borrowing |= rule.sort == Rule::Sort::borrowing;
   }
   for (const Match& match : evidence.matches) {
     const auto counts = [&](const Rule* rule) {
       return fits(*rule, match, evidence) && policy.weight_of(match.lender) > 0;
     };
-    if ((grounds.by_risk && !match.allowed) || std::ranges::any_of(adverse, counts))
+    if ((grounds.by_risk && !match.allowed) || needs_verifying(match, policy) ||
+        std::ranges::any_of(adverse, counts))
       grounds.listings.push_back(match);
   }
   return grounds;

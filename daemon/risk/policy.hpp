@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "daemon/replica/match.hpp"
+#include "daemon/risk/signal_counts.hpp"
 
 namespace soden::risk {
 
@@ -17,7 +18,7 @@ enum class Decision { allow, review, deny };
 /// One condition of a policy. docs/policy.md says what each field means to a user.
 struct Rule {
   /// What the rule looks at.
-  enum class Sort { listings, stale_lenders, risk };
+  enum class Sort { listings, stale_lenders, risk, applied, borrowing, signals_unasked };
 
   std::string name;
   /// For people. The lenders or figure behind it are added.
@@ -34,9 +35,21 @@ struct Rule {
   std::optional<std::chrono::days> min_age;
   std::optional<std::chrono::days> max_age;
 
-  /// How many lenders must have such a listing, or be stale.
+  // The whole of a band must be within these.
+  std::optional<std::uint64_t> min_amount;
+  std::optional<std::uint64_t> max_amount;
+  std::optional<std::uint64_t> min_days_past_due;
+  std::optional<std::uint64_t> max_days_past_due;
+  /// If it is empty, a rule that names categories takes only what is still owed.
+  std::optional<bool> settled;
+  std::optional<std::chrono::days> settled_within;
+  /// How many lenders must have such a listing or signal, or be stale or unasked.
   std::size_t min_lenders = 1;
   double min_risk = 0;
+  /// An index into `SignalCounts::windows`.
+  std::size_t window = SignalCounts::windows.size() - 1;
+
+  [[nodiscard]] bool is_about_signals() const { return sort >= Sort::applied; }
 };
 
 /// When a decision is reached: by either of the two ways that are set.
@@ -55,6 +68,8 @@ struct Policy {
   Decision on_unknown = Decision::review;
   /// By lender. The rest weigh 1, and one that weighs 0 counts for nothing.
   std::map<std::string, double, std::less<>> weights;
+  /// Those that rules may name beside the three of every consortium.
+  std::vector<std::string> added_categories;
   /// The whole policy as TOML, with no comments.
   std::string text;
 
@@ -70,8 +85,11 @@ struct Evidence {
   /// Why listings may be missing. Empty if none can be.
   std::string_view doubt;
   Day today;
-  /// The learned chance of not repaying, for someone whom another lender lists.
+  /// The learned chance of not repaying, for someone whom another lender lists or has signals of.
   std::optional<double> risk;
+  SignalCounts signals;
+  /// How many lenders' signals may be missing from those.
+  std::size_t signals_unasked = 0;
 };
 
 struct Ruling {
@@ -83,8 +101,9 @@ struct Ruling {
   std::optional<double> risk;
 };
 
-/// Allowlisted matches count for no rule. Under doubt the decision is at least `on_unknown`, even for someone
-/// who is listed, since a graver listing may be among those missing.
+/// Allowlisted and protective matches count for no rule, and the latter make it at least `review`. Under
+/// doubt the decision is at least `on_unknown`, even for someone who is listed, since a graver listing may be
+/// among those missing.
 [[nodiscard]] Ruling decide(const Policy& policy, const Evidence& evidence);
 
 /// What told against an applicant.
@@ -93,6 +112,8 @@ struct Grounds {
   bool by_risk = false;
   /// Listings may have been missing.
   bool in_doubt = false;
+  bool by_applications = false;
+  bool by_borrowing = false;
 };
 
 /// The evidence behind each rule that holds, but for those that only speak in the applicant's favour.

@@ -58,6 +58,7 @@ struct Event {
   added @11 :UInt64;
   samePerson @12 :Bool;
   details @13 :List(Detail);  # Of an event about no borrower.
+  facts @14 :UInt32;
   struct Detail {
     name @0 :Text;
     text @1 :Text;
@@ -207,6 +208,10 @@ struct CheckRecord {
   listings @11 :List(Ground);
   byRisk @12 :Bool;
   inDoubt @13 :Bool;
+  byApplications @14 :Bool;
+  byBorrowing @15 :Bool;
+  applied @16 :List(UInt16);  # Lenders in each window. Empty if there were no signals.
+  borrowing @17 :UInt16;
   struct Ground {
     kind @0 :UInt8;
     lender @1 :Text;
@@ -214,6 +219,8 @@ struct CheckRecord {
     listed @3 :UInt16;
     expires @4 :UInt16;
     disputed @5 :Bool;
+    protective @6 :Bool;
+    facts @7 :UInt32;
   }
 }
 

@@ -29,6 +29,15 @@ struct Unasked {
   Why why = Why::refused;
 };
 
+/// What other lenders' signals say of one person.
+struct PersonSignals {
+  risk::SignalCounts counts;
+  /// The lenders whose signals may be missing from those.
+  std::vector<Unasked> unasked;
+  /// For someone who applied: whether that is on disk here, and on its way to the members.
+  std::optional<bool> is_published;
+};
+
 /// The answers for a batch of people, in order.
 struct Answers {
   std::shared_ptr<const SyncState> sync_state;
@@ -45,6 +54,8 @@ struct Answers {
   std::vector<Unasked> unasked;
   /// The people with more of those than the check tolerates, ascending.
   std::vector<std::size_t> too_many_unasked;
+  /// By person, if the lender takes part and they were asked for.
+  std::vector<PersonSignals> signals;
   /// The quota that the answers took, by lender.
   std::map<std::string, std::uint64_t> spent;
   /// What decided them, and when.
@@ -63,6 +74,15 @@ struct Answers {
     if (std::ranges::binary_search(incomplete, person)) return Doubt::invalid_identifier;
     if (std::ranges::binary_search(too_many_unasked, person)) return Doubt::unasked_lenders;
     return std::nullopt;
+  }
+  /// All that the policy goes by, but for the learned risk.
+  [[nodiscard]] risk::Evidence evidence_on(std::size_t person) const {
+    const auto why = doubt_about(person);
+    risk::Evidence evidence{matches[person], stale, why ? explain(*why) : "", day_of(time)};
+    if (signals.empty()) return evidence;
+    evidence.signals = signals[person].counts;
+    evidence.signals_unasked = signals[person].unasked.size();
+    return evidence;
   }
   [[nodiscard]] Verdict verdict(std::size_t person) const {
     if (!matches[person].empty()) return Verdict::listed;

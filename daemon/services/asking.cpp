@@ -24,12 +24,15 @@ Wait until_answered(const std::shared_ptr<Inquiry>& inquiry) {
   return {[inquiry](const SyncState&) { return inquiry->is_done(); }, inquiry->patience()};
 }
 
-std::shared_ptr<Inquiry> answered(Node& node, std::shared_ptr<Inquiry> inquiry) {
-  if (!inquiry) return inquiry;
+void block(Node& node, const Wait& wait) {
   const auto woken = std::make_shared<std::promise<void>>();
   const auto over = woken->get_future();
-  const auto waiter = node.await(until_answered(inquiry), [woken] { woken->set_value(); });
-  over.wait_for(inquiry->patience());
+  const auto waiter = node.await(wait, [woken] { woken->set_value(); });
+  over.wait_for(wait.timeout);
+}
+
+std::shared_ptr<Inquiry> answered(Node& node, std::shared_ptr<Inquiry> inquiry) {
+  if (inquiry) block(node, until_answered(inquiry));
   return inquiry;
 }
 

@@ -21,7 +21,9 @@ namespace soden::service {
 [[nodiscard]] std::shared_ptr<Inquiry> begin_inquiry(Node& node, std::vector<Want> wants, bool is_background);
 
 [[nodiscard]] Wait until_answered(const std::shared_ptr<Inquiry>& inquiry);
-/// Blocks for that, and returns the inquiry.
+/// Blocks until a wait is over, or its time is.
+void block(Node& node, const Wait& wait);
+/// Blocks for an inquiry, and returns it.
 std::shared_ptr<Inquiry> answered(Node& node, std::shared_ptr<Inquiry> inquiry);
 
 /// Names the lists that a search after `inquiry` went without, and says why.

@@ -80,6 +80,7 @@ Dossier dossier(Node& node, const Person& person, const risk::Actor& actor) {
   Dossier found =
       gather(*flushed_store(node), vault, *view->roster, with_guarded_marks(node, person, subjects));
   found.checks = checks_about(node.store(), vault, marks_of(subjects));
+  found.signals = published_of(node, person);
   found.unasked = unasked_in(node.finder().find({&person, 1}, node.today()), node, inquiry.get());
   node.run([&](Role& role) {
     role.recorder().record({actor, "access_request", {}, {{"shown", marks_of(subjects)}}});

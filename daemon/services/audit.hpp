@@ -7,6 +7,7 @@
 #include "daemon/risk/watchlist.hpp"
 #include "daemon/services/answers.hpp"
 #include "daemon/services/node.hpp"
+#include "daemon/services/signals.hpp"
 
 namespace soden::service {
 
@@ -35,6 +36,7 @@ struct Dossier {
   /// The guarded lists whose listings may be missing here.
   std::vector<Unasked> unasked;
   std::vector<risk::CheckRecord> checks;
+  Published signals;
 };
 /// Looking someone up is itself recorded, since an auditor asks about it.
 [[nodiscard]] Dossier dossier(Node& node, const Person& person, const risk::Actor& actor);

@@ -4,6 +4,7 @@
 
 #include "daemon/risk/allowlist.hpp"
 #include "daemon/services/asking.hpp"
+#include "daemon/services/signals.hpp"
 
 namespace soden::service {
 namespace {
@@ -13,7 +14,8 @@ bool are_unread(std::span<const Person> people, const CheckOptions& options) {
 }
 
 void note_unasked(const Node& node, const Found& found, const CheckOptions& options, Answers& answers) {
-  answers.spent = spent_by(options.inquiry.get(), node);
+  if (options.inquiry) answers.spent = spent_by(options.inquiry.get(), node);
+  if (found.unasked.empty()) return;
   answers.unasked = unasked_in(found, node, options.inquiry.get());
   for (std::size_t first = 0; first < answers.unasked.size();) {
     const std::size_t person = answers.unasked[first].person;
@@ -84,13 +86,15 @@ void qualify_matches(const Node& node, const DecisionConfig& config, Answers& an
   }
 }
 
-risk::Ruling ruling_on(const DecisionConfig& config, const Answers& answers, const Matches& all,
-                       std::optional<Doubt> doubt, Day today) {
+risk::Ruling ruling_on(const DecisionConfig& config, const Answers& answers, std::size_t person) {
+  risk::Evidence evidence = answers.evidence_on(person);
   const auto decide = [&](const Matches& matches) {
-    return risk::decide(
-        config.policy, {matches, answers.stale, doubt ? explain(*doubt) : "", today,
-                        config.model ? config.model->risk(matches, config.own_lender, today) : std::nullopt});
+    evidence.matches = matches;
+    if (config.model)
+      evidence.risk = config.model->risk(matches, config.own_lender, evidence.today, evidence.signals);
+    return risk::decide(config.policy, evidence);
   };
+  const Matches& all = answers.matches[person];
   risk::Ruling ruling = decide(all);
   const auto first = std::ranges::find_if(all, &Match::in_surge);
   if (first == all.end()) return ruling;
@@ -103,15 +107,14 @@ risk::Ruling ruling_on(const DecisionConfig& config, const Answers& answers, con
   return ruling;
 }
 
-void apply_policy(const DecisionConfig& config, Answers& answers, Day today) {
-  const risk::Ruling unmatched = ruling_on(config, answers, {}, answers.doubt, today);
+void apply_policy(const DecisionConfig& config, Answers& answers) {
+  std::optional<risk::Ruling> usual;
   answers.rulings.reserve(answers.matches.size());
   for (std::size_t person = 0; person < answers.matches.size(); ++person) {
-    const Matches& matches = answers.matches[person];
-    const auto doubt = answers.doubt_about(person);
-    answers.rulings.push_back(matches.empty() && doubt == answers.doubt
-                                  ? unmatched
-                                  : ruling_on(config, answers, matches, doubt, today));
+    const bool is_usual = answers.matches[person].empty() && answers.signals.empty() &&
+                          answers.doubt_about(person) == answers.doubt;
+    if (is_usual && !usual) usual = ruling_on(config, answers, person);
+    answers.rulings.push_back(is_usual ? *usual : ruling_on(config, answers, person));
   }
 }
 
@@ -156,9 +159,16 @@ std::optional<Wait> wait_before_check(const CheckOptions& options) {
 }
 
 std::optional<Wait> ask_listers(Node& node, std::span<const Person> people, CheckOptions& options) {
-  if (options.at_least && !node.sync_state()->has_reached(*options.at_least)) return std::nullopt;
-  options.inquiry = begin_inquiry(node, people);
-  return options.inquiry ? std::optional{until_answered(options.inquiry)} : std::nullopt;
+  if (!options.at_least || node.sync_state()->has_reached(*options.at_least))
+    options.inquiry = begin_inquiry(node, people);
+  if (options.wants_rulings && node.has_signals())
+    options.signal_inquiry = begin_signal_inquiry(node, people, options.applied);
+  if (!options.has_asked()) return std::nullopt;
+  const auto is_over = [lists = options.inquiry, counts = options.signal_inquiry](const SyncState&) {
+    return (!lists || lists->is_done()) && (!counts || counts->is_done());
+  };
+  return Wait{is_over, std::max(options.inquiry ? options.inquiry->patience() : 0s,
+                                options.signal_inquiry ? options.signal_inquiry->patience() : 0s)};
 }
 
 Answers check(const Node& node, std::span<const Person> people, const CheckOptions& options,
@@ -167,10 +177,11 @@ Answers check(const Node& node, std::span<const Person> people, const CheckOptio
   const WallTime now = node.now();
   Answers answers = find_matches(node, people, options, now);
   answers.time = now;
+  if (options.signal_inquiry) answers.signals = signals_in(*options.signal_inquiry, *answers.sync_state);
   const auto& config = answers.config = node.decision_config();
   if (config->has_allowances || config->surge_rule.holds)
     qualify_matches(node, *config, answers, people, day_of(now));
-  if (options.wants_rulings || config->audit_checks) apply_policy(*config, answers, day_of(now));
+  if (options.wants_rulings || config->audit_checks) apply_policy(*config, answers);
   if (config->audit_checks && !people.empty() && !are_unread(people, options))
     record_check(node, *config, answers, people, actor);
   count_verdicts(node.check_stats, answers);

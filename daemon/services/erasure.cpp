@@ -12,6 +12,7 @@
 #include "daemon/services/asking.hpp"
 #include "daemon/services/listings.hpp"
 #include "daemon/services/person_search.hpp"
+#include "daemon/services/signals.hpp"
 
 namespace soden::service {
 namespace {
@@ -29,7 +30,7 @@ class Eraser {
   /// Finds what there is to erase.
   std::map<std::string, std::uint64_t> survey() {
     std::map<std::string, std::uint64_t> found{
-        {"listings", 0}, {"allowances", 0}, {"watched", 0}, {"disputes", 0}};
+        {"listings", 0}, {"allowances", 0}, {"watched", 0}, {"disputes", 0}, {"signals", 0}};
     if (is_member_) count_own_records(found);
     for (const risk::CheckRecord& check : checks_about(node_.store(), vault_, marks_))
       checks_.push_back(check.id);
@@ -66,6 +67,7 @@ class Eraser {
   std::vector<Erasure::Remainder> remains(const Inquiry* inquiry, bool withdraws) {
     note_listings(inquiry);
     if (is_member_) note_own_list(withdraws);
+    if (node_.has_signals()) note_signals();
     note_copies();
     return std::move(remains_);
   }
@@ -85,6 +87,7 @@ class Eraser {
         watched.emplace(kind, std::move(reference));
     }
     found["watched"] = watched.size();
+    found["signals"] = published_of(node_, person_).count;
     for (const auto& [id, dispute] : risk::load_disputes(*store, vault_)) {
       if (!has_any(dispute.subjects, marks_)) continue;
       ++found["disputes"];
@@ -121,8 +124,9 @@ class Eraser {
           risk::watchlist::remove(store, risk::subjects_of(identifier, node_.markers()));
       });
       role.config().revise();
-      role.guard().book().book_has_changed();
+      role.book_has_changed();
     });
+    erase_signals(node_, person_);
   }
 
   void in_steps(std::span<const std::uint64_t> keys, std::size_t per_step,
@@ -164,8 +168,7 @@ class Eraser {
                           own,
                           {},
                           "a hold-back keeps the marks at this node, so that the nightly import does not "
-                          "list them again, until 90 days "
-                          "after they have left your files"});
+                          "list them again, until 90 days after they have left your files"});
     }
     if (withdraws) {
       const Day until = node_.today() + std::chrono::days{7};
@@ -175,6 +178,15 @@ class Eraser {
                                       "and in the events of members that watch the person",
                                       format_day(until))});
     }
+  }
+
+  void note_signals() {
+    remains_.push_back({"signals",
+                        "members that take part",
+                        {},
+                        "other lenders' signals of the person stay until 30 days after an application, or "
+                        "until a loan is closed; "
+                        "a member that is offline keeps its copy of this lender's until it is back"});
   }
 
   void note_copies() {
@@ -240,7 +252,7 @@ Erasure erase(Node& node, const Person& person, const Inquiry* inquiry, bool dry
               const risk::Actor& actor) {
   const bool is_member = !node.settings().follow;
   // Before anything changes: a node that is catching up may not have the listings and disputes yet.
-  if (is_member) node.run([](Role& role) { role.guard().own().require_settled(); });
+  if (is_member) node.run([](Role& role) { role.core().require_settled(); });
   Eraser eraser{node, person, actor};
   Erasure erasure{eraser.survey()};
   if (!dry_run) erasure.erased["audit_records"] = eraser.erase(erasure.erased);

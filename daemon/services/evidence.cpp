@@ -17,13 +17,13 @@ risk::CheckRecord record_of(const Answers& answers, std::size_t person, const Pe
                             const Markers& markers) {
   const DecisionConfig& config = *answers.config;
   const risk::Ruling& ruling = answers.rulings.at(person);
-  const auto doubt = answers.doubt_about(person);
+  risk::Evidence evidence = answers.evidence_on(person);
+  evidence.risk = ruling.risk;
   risk::CheckRecord record{.time = answers.time,
                            .verdict = std::string{name_of(answers.verdict(person))},
                            .decision = ruling.decision,
-                           .grounds = risk::grounds_of(config.policy, {answers.matches[person], answers.stale,
-                                                                       doubt ? explain(*doubt) : "",
-                                                                       day_of(answers.time), ruling.risk})};
+                           .grounds = risk::grounds_of(config.policy, evidence),
+                           .signals = evidence.signals};
   if (config.model) record.model_trained = config.model->trained();
   for (const Identifier& identifier : identifiers) {
     if (const risk::Subjects subjects = risk::subjects_of(identifier, markers); !subjects.empty())
@@ -122,11 +122,15 @@ Notice notice(const Node& node, const CheckQuery& query, const std::optional<std
     throw Error{"not_refused", "the decision of that check was `allow`, so there are no grounds to give",
                 "see `soden explain`, and name an earlier check by its id"};
   }
-  const risk::NoticeOptions options{config->own_lender, names_lenders,
-                                    forms::utc_offset_of(node.sync_state()->region)};
+  const auto state = node.sync_state();
   Notice written{check.id};
   for (const auto& [code, phrases] : config->notice) {
-    if (language.value_or(code) == code) written.texts[code] = risk::write_notice(phrases, check, options);
+    if (language.value_or(code) != code) continue;
+    risk::NoticeOptions options{config->own_lender, names_lenders, forms::utc_offset_of(state->region)};
+    for (const Category& category : state->roster->categories()) {
+      if (category.names.contains(code)) options.category_names[category.name] = category.names.at(code);
+    }
+    written.texts[code] = risk::write_notice(phrases, check, options);
   }
   node.record_later(
       {actor,

@@ -56,7 +56,7 @@ std::optional<ProposalStatus> guard_on(Node& node, const risk::Actor& actor) {
 
 void guard_off(Node& node, bool drops_lacking, const risk::Actor& actor) {
   const std::lock_guard turn{node.bulk_turn};
-  node.run([](Role& role) { role.guard().own().require_settled(); });
+  node.run([](Role& role) { role.core().require_settled(); });
   with_whole_index(node, drops_lacking, actor, [&](ListGuard& guard) { guard.turn_off(actor); });
 }
 

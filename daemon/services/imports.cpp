@@ -9,6 +9,7 @@
 #include "daemon/replica/undo.hpp"
 #include "daemon/services/import_guards.hpp"
 #include "daemon/services/limits.hpp"
+#include "daemon/services/listings.hpp"
 #include "daemon/services/own_marks.hpp"
 #include "daemon/services/sources.hpp"
 
@@ -244,7 +245,12 @@ BulkResult apply_file(Node& node, FileIntake& file, const BulkOptions& options) 
   RowCounts counts;
   const auto take = [&](const Row& row) {
     const auto line = std::min<std::uint64_t>(row.line, std::numeric_limits<std::uint32_t>::max());
-    batch.add(row.person, {row.category, row.listed, row.expires}, static_cast<std::uint32_t>(line));
+    Terms terms{row.category, row.listed, row.expires};
+    if (row.amount || row.days_past_due || row.settled) {
+      terms.facts = {row.amount.value_or(0), row.days_past_due.value_or(0), row.settled};
+      require_allowed(node, terms.facts);
+    }
+    batch.add(row.person, terms, static_cast<std::uint32_t>(line));
     require_at_most(batch.size() + batch.spared().size(), max_file_identifiers, "identifiers");
   };
   const auto see = [&](const Row& row) {

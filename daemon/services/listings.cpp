@@ -40,6 +40,17 @@ Terms checked_terms(const Node& node, const std::optional<std::string>& category
   return terms;
 }
 
+void require_allowed(const Node& node, Facts facts) {
+  if (facts.empty()) return;
+  if (!node.sync_state()->roster->allows_facts()) {
+    throw Error{"facts_not_allowed",
+                "the members have yet to allow an amount, days past due or a day settled",
+                "run `soden member allow-facts`, and have them approve it"};
+  }
+  if (facts.settled() > node.today() + std::chrono::days{1})
+    throw Error{"invalid_date", "the day settled is in the future", "give today or an earlier day"};
+}
+
 void edit(Node& node, Intent intent, std::span<const Person> people, const Terms& terms,
           const risk::Actor& actor, const EditQueue::Done& done) {
   if (const auto state = node.sync_state(); state->write_refusal)

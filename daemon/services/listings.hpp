@@ -13,6 +13,9 @@ namespace soden::service {
 [[nodiscard]] Terms checked_terms(const Node& node, const std::optional<std::string>& category,
                                   std::optional<Day> listed, std::optional<Day> expires);
 
+/// Throws Error if the members have not allowed facts, or the day settled is in the future.
+void require_allowed(const Node& node, Facts facts);
+
 /// Adds or removes a few people, whom the tally numbers from 1. It neither waits nor throws.
 void edit(Node& node, Intent intent, std::span<const Person> people, const Terms& terms,
           const risk::Actor& actor, const EditQueue::Done& done);

@@ -67,6 +67,7 @@ Status Node::status() {
 void Node::settle() {
   const auto state = role_.settle();
   std::atomic_store(&sync_state_, state);
+  has_signals_ = state->signalling != 0;
   waiters_.review(*state);
   machine_.schedule_tick(role_.next_tick());
 }

@@ -61,6 +61,8 @@ class Node {
   [[nodiscard]] const Finder& finder() const { return role_.replica().finder(); }
   [[nodiscard]] const Store& store() const { return role_.replica().store(); }
   [[nodiscard]] Markers markers() const { return finder().view()->markers; }
+  /// Whether its lender takes part in signals. Cheaper than the sync state.
+  [[nodiscard]] bool has_signals() const { return has_signals_; }
   /// For the consortium's region. Empty until the node has been admitted.
   [[nodiscard]] std::optional<Canonicalizer> canonicalizer() const;
   /// Throws the sync state's `write_refusal`.
@@ -115,6 +117,7 @@ class Node {
   const Settings& settings_;
   const TimeSource& time_;
   std::shared_ptr<const SyncState> sync_state_;
+  std::atomic<bool> has_signals_ = false;
   Waiters waiters_;
 };
 

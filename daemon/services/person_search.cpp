@@ -29,8 +29,9 @@ Matches stored_listings(Snapshot& store, const Roster& roster, const risk::Subje
       const auto row = store.get(table::listings(id), mark);
       if (!row) continue;
       const Listing listing = Listing::from_row(*row);
-      listings.push_back({kind, member.name, roster.categories().at(listing.category), listing.listed,
+      listings.push_back({kind, member.name, roster.categories().at(listing.category).name, listing.listed,
                           listing.expires, listing.disputed});
+      listings.back().facts = listing.facts;
     }
   }
   return listings;

@@ -3,6 +3,7 @@
 #include "daemon/services/asking.hpp"
 #include "daemon/services/check.hpp"
 #include "daemon/services/limits.hpp"
+#include "daemon/services/signals.hpp"
 
 namespace soden::service {
 namespace {
@@ -11,6 +12,7 @@ struct Application {
   Day day;
   bool repaid = false;
   std::optional<double> amount;
+  risk::SignalCounts signals;
 };
 
 /// Gives `take` each application as it could have been judged on its day.
@@ -20,6 +22,7 @@ void read_applications(Node& node, FileIntake& file,
     throw Error{"not_ready", "listings may be missing, so nothing can be learned",
                 std::string{explain(*doubt)}};
   const std::string own_lender = node.decision_config()->own_lender;
+  const PastSignals past{node};
   constexpr std::size_t applications_per_inquiry = 2000;
   std::vector<Person> people;
   std::vector<Application> outcomes;
@@ -39,7 +42,7 @@ void read_applications(Node& node, FileIntake& file,
   file.read([&](const Row& row) {
     require_at_most(file.report().rows, max_file_applications, "applications");
     people.push_back(row.person);
-    outcomes.push_back({*row.applied, *row.repaid, row.amount});
+    outcomes.push_back({*row.applied, *row.repaid, row.amount, past.on(*row.applied, row.person)});
     if (people.size() == applications_per_inquiry) flush();
   });
   flush();
@@ -73,7 +76,7 @@ std::vector<std::string> policy_warnings(Node& node) {
 risk::Model train(Node& node, FileIntake& file, bool dry_run, const risk::Actor& actor) {
   risk::Model::Learner learner;
   read_applications(node, file, [&](const Application& one, const Matches& matches) {
-    learner.add(risk::traits_of(matches, {}, one.day), one.repaid);
+    learner.add(risk::traits_of(matches, {}, one.day, one.signals), one.repaid);
   });
   risk::Model model = learner.fit(node.now());
   if (dry_run) return model;
@@ -90,7 +93,7 @@ risk::Evaluation evaluate(Node& node, FileIntake& file) {
   const auto config = node.decision_config();
   risk::Evaluator evaluator{config->policy};
   read_applications(node, file, [&](const Application& one, const Matches& matches) {
-    evaluator.add(one.day, one.repaid, matches);
+    evaluator.add(one.day, one.repaid, matches, one.signals);
   });
   return evaluator.finish();
 }

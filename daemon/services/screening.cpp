@@ -19,11 +19,14 @@ constexpr std::size_t rows_per_batch = 2000;
 constexpr std::size_t cell_bytes_per_batch = max_batch_bytes / 16;
 
 /// Named apart from the columns of a list, which the file may have too.
-std::vector<std::string> answer_headers(const Layout& layout) {
+std::vector<std::string> answer_headers(const Layout& layout, bool has_signals) {
   std::vector<std::string> headers{
       "verdict",      "lenders",     "listed_by",   "matched_on",      "gravest_category",
       "first_listed", "last_expiry", "same_person", "disputed",        "stale",
       "reason",       "decision",    "score",       "decision_reasons"};
+  if (has_signals)
+    headers.insert(headers.end(), {"applied_hour", "applied_day", "applied_week", "applied_lenders",
+                                   "borrowing", "signals_unasked"});
   if (layout.has(Field::reference)) headers.emplace_back("check_id");
   return headers;
 }
@@ -47,13 +50,25 @@ std::vector<std::string> match_cells(const Matches& matches, const std::vector<s
           fmt::to_string(std::ranges::any_of(matches, &Match::disputed))};
 }
 
+std::vector<std::string> signal_cells(const Answers& answers, std::size_t person) {
+  if (answers.signals.empty()) return std::vector<std::string>(6);
+  const PersonSignals& seen = answers.signals[person];
+  std::vector<std::string> cells;
+  cells.reserve(6);
+  for (const auto lenders : seen.counts.applied) cells.push_back(std::to_string(lenders));
+  cells.push_back(std::to_string(seen.counts.borrowing));
+  std::string& names = cells.emplace_back();
+  for (const Unasked& unasked : seen.unasked) names += (names.empty() ? "" : " ") + unasked.lender;
+  return cells;
+}
+
 std::vector<std::string> unanswered_cells(std::string_view verdict, std::string_view reason) {
   return {std::string{verdict}, "", "", "", "", "", "", "", "", "", std::string{reason}};
 }
 
 /// In the order of `answer_headers`.
 std::vector<std::string> answer_cells(const Screening::Outcome& outcome,
-                                      const std::vector<std::string>& categories) {
+                                      const std::vector<std::string>& categories, bool has_signals) {
   if (outcome.answers == nullptr) return unanswered_cells("invalid", outcome.rejection);
   const Answers& answers = *outcome.answers;
   const Verdict verdict = answers.verdict(outcome.person);
@@ -67,6 +82,7 @@ std::vector<std::string> answer_cells(const Screening::Outcome& outcome,
                              std::string{node_doubts ? name_of(*doubt) : outcome.rejection},
                              std::string{name_of(ruling.decision)}, fmt::to_string(ruling.score),
                              fmt::to_string(fmt::join(ruling.reasons, "; "))});
+  if (has_signals) std::ranges::move(signal_cells(answers, outcome.person), std::back_inserter(cells));
   if (!answers.check_ids.empty() && answers.check_ids[outcome.person] != 0)
     cells.push_back(risk::check_id_text(answers.check_ids[outcome.person]));
   return cells;
@@ -74,8 +90,11 @@ std::vector<std::string> answer_cells(const Screening::Outcome& outcome,
 
 }  // namespace
 
-Screening::Screening(const Layout& layout, std::vector<std::string> categories, Ends ends)
-    : categories_{std::move(categories)}, ends_{std::move(ends)}, annotator_{layout, answer_headers(layout)} {
+Screening::Screening(const Layout& layout, std::vector<std::string> categories, bool has_signals, Ends ends)
+    : categories_{std::move(categories)},
+      has_signals_{has_signals},
+      ends_{std::move(ends)},
+      annotator_{layout, answer_headers(layout, has_signals)} {
   annotator_.begin(out_);
 }
 
@@ -115,7 +134,7 @@ void Screening::flush() {
     const Outcome outcome{waiting.line, is_asked ? &answers : nullptr, is_asked ? next++ : 0,
                           waiting.rejection};
     ++verdicts_[is_asked ? name_of(answers.verdict(outcome.person)) : "invalid"];
-    if (ends_.write) write(answer_cells(outcome, categories_));
+    if (ends_.write) write(answer_cells(outcome, categories_, has_signals_));
     ends_.hear(outcome);
   }
   if (ends_.write) ends_.write(out_);

@@ -33,7 +33,8 @@ class Screening {
   };
 
   /// If the layout has references, each answer is to be recorded, and the CSV gives its `check_id`.
-  Screening(const Layout& layout, std::vector<std::string> categories, Ends ends);
+  /// `categories` are mildest first.
+  Screening(const Layout& layout, std::vector<std::string> categories, bool has_signals, Ends ends);
 
   void take(const Row& row);
   /// Returns how many rows had each verdict, `invalid` among them. Rows left off have none.
@@ -50,6 +51,7 @@ class Screening {
   void flush();
 
   std::vector<std::string> categories_;
+  bool has_signals_;
   Ends ends_;
   Annotator annotator_;
   std::string out_;

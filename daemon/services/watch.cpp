@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "daemon/core/guarded_lists.hpp"
 #include "daemon/identifiers/remarks.hpp"
 #include "daemon/risk/enrolment.hpp"
 #include "daemon/services/limits.hpp"
@@ -17,7 +16,7 @@ void commit_step(Node& node, Enrolment& enrolment, const Enrolment::Step& step, 
   entry.details["identifiers"] = entry.marks["watched"].size();
   node.run([&](Role& role) {
     role.recorder().record(std::move(entry), [&](Transaction& store) { enrolment.write(store, step); });
-    role.guard().book().book_has_changed();
+    role.book_has_changed();
   });
 }
 
@@ -88,7 +87,7 @@ std::uint64_t unwatch(Node& node, const Person& person, const risk::Actor& actor
           for (const Identifier& identifier : person)
             removed += risk::watchlist::remove(store, risk::subjects_of(identifier, markers));
         });
-    role.guard().book().book_has_changed();
+    role.book_has_changed();
   });
   return removed;
 }
@@ -107,7 +106,7 @@ std::uint64_t unwatch_reference(Node& node, const std::string& reference, const 
     role.recorder().record({actor, "unwatch", {}, {{"removed", marks}}}, [&](Transaction& store) {
       removed = risk::watchlist::remove_reference(store, vault, reference, marks);
     });
-    role.guard().book().book_has_changed();
+    role.book_has_changed();
   });
   return removed;
 }

@@ -12,7 +12,7 @@ namespace {
 
 std::size_t slot_of(Table table) {
   assert(table.is_valid());
-  return table.kind < 2 ? table.kind * Table::indexes + table.index : 2 * Table::indexes + table.kind - 2;
+  return (table.kind < 2 ? table.kind * Table::indexes : 2 * Table::indexes + table.kind - 2) + table.index;
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ class Handles {
  public:
   using Opened = std::map<Table, MDB_dbi>;
 
-  static constexpr std::size_t capacity = 2 * Table::indexes + Table::kinds - 2;
+  static constexpr std::size_t capacity = 2 * Table::indexes + Table::kinds - 3 + Table::indexes_of_last;
 
   /// The name of a table's database, such as "0.12".
   [[nodiscard]] static std::string name_of(Table table);

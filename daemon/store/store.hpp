@@ -14,12 +14,16 @@ namespace soden {
 /// Names an ordered map from 64-bit keys to bytes. A table that was never written is empty.
 struct Table {
   static constexpr std::uint32_t kinds = 64;
+  /// Kinds 0 and 1 have so many tables each, the last kind a few, and the rest one.
   static constexpr std::uint32_t indexes = 4096;
+  static constexpr std::uint32_t indexes_of_last = 512;
 
-  std::uint8_t kind = 0;    ///< Below `kinds`.
-  std::uint32_t index = 0;  ///< Below `indexes`. Only kinds 0 and 1 may have an index other than 0.
+  std::uint8_t kind = 0;  ///< Below `kinds`.
+  std::uint32_t index = 0;
 
-  [[nodiscard]] bool is_valid() const { return kind < kinds && index < (kind < 2 ? indexes : 1); }
+  [[nodiscard]] bool is_valid() const {
+    return kind < kinds && index < (kind < 2 ? indexes : kind == kinds - 1 ? indexes_of_last : 1);
+  }
   auto operator<=>(const Table&) const = default;
 };
 

@@ -10,8 +10,18 @@
 #include "daemon/identifiers/text.hpp"
 #include "daemon/tables/cells.hpp"
 #include "daemon/tables/meanings.hpp"
+#include "daemon/tables/vocabulary.hpp"
 
 namespace soden::tables {
+
+namespace {
+
+double unit_stated_in(std::string_view header) {
+  const std::string words = words_of(header);
+  return vocabulary::millions.is_in(words) ? 1e6 : vocabulary::thousands.is_in(words) ? 1e3 : 1;
+}
+
+}  // namespace
 
 Details::Details(const Plan& plan, const Settings& settings) : settings_{settings} {
   for (std::size_t i = 0; i < plan.uses.size(); ++i) {
@@ -20,7 +30,8 @@ Details::Details(const Plan& plan, const Settings& settings) : settings_{setting
     const auto stated = settings.options.date_format.empty() ? order_stated_in(header) : std::nullopt;
     sources_.push_back({i, field, column_name(plan.layout, i), stated.value_or(settings.date_order),
                         cue_of(header) == Cue::debt_group,
-                        !plan.uses[i].chosen && boost::iequals(trimmed(header), "id")});
+                        !plan.uses[i].chosen && boost::iequals(trimmed(header), "id"),
+                        unit_stated_in(header)});
   }
 }
 
@@ -32,6 +43,8 @@ bool Details::read(const Record& record, Row& row) {
       return true;
     }
     if (source.field == Field::reference) return read_reference(source, record.cell(source.column), row);
+    if (is_fact(source.field) && settings_.options.content == Content::listings)
+      return read_fact(source, tidy(record.cell(source.column), scratch_), row);
     if (source.field == Field::amount) {
       row.amount = read_amount(tidy(record.cell(source.column), scratch_));
       return row.amount || refuse(source, "amount", "is missing, or is no sum of money", row);
@@ -67,6 +80,18 @@ bool Details::read_category(const Source& source, std::string_view text, Row& ro
                 fmt::format("is not one of {}", fmt::join(settings_.options.categories, ", ")), row);
 }
 
+bool Details::read_fact(const Source& source, std::string_view text, Row& row) const {
+  if (is_blank(text)) return true;
+  if (source.field == Field::settled) return read_flag(text) == false || read_day(source, text, row);
+  const std::optional<double> number = read_amount(text);
+  if (source.field == Field::amount) {
+    if (number) row.amount = *number * source.unit;
+    return number || refuse(source, "amount", "is no sum of money", row);
+  }
+  if (number) row.days_past_due = static_cast<std::uint64_t>(*number);
+  return number || refuse(source, "number of days", "is not a number from 0 up", row);
+}
+
 bool Details::read_day(const Source& source, std::string_view text, Row& row) const {
   const Field field = source.field;
   const DateReading date =
@@ -87,7 +112,10 @@ bool Details::take_day(const Source& source, Day day, Row& row) const {
   // One day's grace, since `today` is in UTC.
   if (field != Field::expires && day > settings_.options.today + std::chrono::days{1})
     return refuse(source, field == Field::listed ? "day listed" : "date", "is in the future", row);
-  (field == Field::listed ? row.listed : field == Field::applied ? row.applied : row.expires) = day;
+  (field == Field::listed    ? row.listed
+   : field == Field::applied ? row.applied
+   : field == Field::settled ? row.settled
+                             : row.expires) = day;
   return !row.listed || !row.expires || *row.listed <= *row.expires ||
          refuse(source, "expiry", "is before the day listed", row);
 }

@@ -11,7 +11,7 @@
 
 namespace soden::tables {
 
-/// Reads what a row says beside its identifiers: category, dates, reference, amount and outcome.
+/// Reads what a row says beside its identifiers: category, dates, facts, reference and outcome.
 class Details {
  public:
   /// `settings` must outlive it.
@@ -30,9 +30,12 @@ class Details {
     bool has_debt_groups = false;
     /// Whether its header is a bare "ID", which no option has explained.
     bool may_hold_ids = false;
+    /// What its header says that an amount is in.
+    double unit = 1;
   };
 
   bool read_category(const Source& source, std::string_view text, Row& row);
+  bool read_fact(const Source& source, std::string_view text, Row& row) const;
   bool read_day(const Source& source, std::string_view text, Row& row) const;
   bool take_day(const Source& source, Day day, Row& row) const;
   bool read_reference(const Source& source, std::string_view cell, Row& row);

@@ -29,6 +29,9 @@ struct Heading {
 [[nodiscard]] constexpr bool is_detail(Field field) {
   return field >= Field::category && field <= Field::outcome;
 }
+[[nodiscard]] constexpr bool is_fact(Field field) {
+  return field >= Field::amount && field <= Field::settled;
+}
 [[nodiscard]] constexpr bool is_outcome(Field field) {
   return field >= Field::repaid && field <= Field::outcome;
 }
@@ -41,7 +44,7 @@ struct Heading {
   if (!is_detail(field)) return field != Field::status || content == Content::listings;
   if (field <= Field::expires) return content == Content::listings;
   if (field == Field::reference) return content == Content::borrowers || content == Content::contracts;
-  return field == Field::amount ? content == Content::loans : has_outcomes(content);
+  return is_fact(field) ? field == Field::amount && content == Content::loans : has_outcomes(content);
 }
 
 /// What a column that is not listed can tell about its row.

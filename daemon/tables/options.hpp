@@ -25,7 +25,7 @@ enum class Content {
 /// TableReader checks them.
 struct FileOptions {
   std::string region;
-  /// The consortium's categories, mildest first.
+  /// The consortium's categories.
   std::vector<std::string> categories;
   Day today;
   Content content = Content::listings;

@@ -107,6 +107,7 @@ Cue chosen_cue(Field field, Cue by_header) {
   if (field == Field::status) return tells_standing ? by_header : Cue::status;
   if (field == Field::category)
     return by_header == Cue::status || by_header == Cue::debt_group ? by_header : Cue::none;
+  if (field == Field::amount && by_header == Cue::owed) return by_header;
   if (field == Field::role) return Cue::role;
   if (field == Field::id_type) return Cue::id_type;
   return field == Field::ignore && by_header > Cue::id_type ? by_header : Cue::none;
@@ -264,8 +265,10 @@ Plan plan_columns(const Headers& headers, std::span<const Record> rows, const Se
   excuse_false_friends(plan, headings, rows, settings);
   apply_headings(plan, headings);
   find_cues(plan, headings, rows, settings);
-  for (Column& column : plan.layout.columns) {
-    if (!is_read(column.field, content)) column.field = Field::ignore;
+  for (std::size_t i = 0; i < plan.uses.size(); ++i) {
+    Field& field = plan.layout.columns[i].field;
+    const bool is_chosen_fact = content == Content::listings && is_fact(field) && plan.uses[i].chosen;
+    if (!is_read(field, content) && !is_chosen_fact) field = Field::ignore;
   }
   if (content == Content::listings && !settings.maps.empty() && !plan.layout.has(Field::category))
     find_mapped_column(plan);

@@ -12,9 +12,9 @@ namespace soden {
 std::string_view name_of(Field field) {
   if (const auto kind = tables::kind_of(field)) return name_of(*kind);
   if (field == Field::ignore) return "ignore";
-  constexpr std::array<std::string_view, 13> names{
-      "bank_code", "category",  "listed",  "expires", "reference", "applied", "amount",
-      "repaid",    "defaulted", "outcome", "status",  "role",      "id_type"};
+  constexpr std::array<std::string_view, 15> names{
+      "bank_code", "category", "listed",    "expires", "reference", "applied", "amount", "days_past_due",
+      "settled",   "repaid",   "defaulted", "outcome", "status",    "role",    "id_type"};
   return names.at(static_cast<std::size_t>(field) - static_cast<std::size_t>(Field::bank_code));
 }
 

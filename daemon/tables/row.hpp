@@ -26,7 +26,10 @@ enum class Field : std::uint8_t {
   expires,
   reference,
   applied,
+  /// In a list, these three are read only where `--column` names them, since the members then see them.
   amount,
+  days_past_due,
+  settled,
   /// Three ways to say how a loan ended: yes or no, the reverse, and in words.
   repaid,
   defaulted,
@@ -85,8 +88,11 @@ struct Row {
   /// Set in each person of a file of applications.
   std::optional<Day> applied;
   std::optional<bool> repaid;
-  /// Set in each person of a file of loans that has a column of them.
+  /// Set in each person of a file of loans that has a column of them, and in some of a list.
   std::optional<double> amount;
+  std::optional<std::uint64_t> days_past_due;
+  /// At most a day after today.
+  std::optional<Day> settled;
   /// How many of its identifiers were repaired.
   std::uint32_t repairs = 0;
   /// Column and cause, without the line: `column "SĐT": the phone has masked digits`. Quotes no cell.

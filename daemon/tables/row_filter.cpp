@@ -52,13 +52,15 @@ RowFilter::RowFilter(const Plan& plan, const Settings& settings) : settings_{set
     const Cue cue = plan.uses[i].cue;
     const bool is_category = plan.layout.columns[i].field == Field::category;
     if (is_category && cue == Cue::none) category_column_ = i;
+    if (plan.layout.columns[i].field == Field::settled) settled_column_ = i;
+    const bool is_chosen = plan.uses[i].chosen && !is_fact(plan.layout.columns[i].field);
     const auto is_tested = [&](bool negated) {
       return std::ranges::any_of(tests_,
                                  [&](const Test& t) { return t.column == i && t.negated == negated; });
     };
     if (cue == Cue::none || cue >= Cue::id_type || is_tested(false)) continue;
     const std::string name = column_name(plan.layout, i);
-    gauges_.push_back({i, cue, plan.uses[i].chosen || is_category || is_tested(true), is_category, name,
+    gauges_.push_back({i, cue, is_chosen || is_category || is_tested(true), is_category, name,
                        fmt::format("{}: {}", name, cause_of(cue))});
   }
 }
@@ -77,8 +79,12 @@ std::string_view RowFilter::weigh(const Record& record) {
   }
   // A fraud or a debt that was written off leaves no balance, so a row's own word outweighs a zero.
   bool vouched = !is_blank(record.cell(category_column_));
+  // A row with a day settled is listed as that, so it needs only to be the borrower's.
+  const bool is_settled = has_nonzero_digit(record.cell(settled_column_));
   for (Gauge& gauge : gauges_) {
-    gauge.latest = recall(gauge, trimmed(record.cell(gauge.column)));
+    gauge.latest = is_settled && !is_about_role(gauge.cue)
+                       ? Says::nothing
+                       : recall(gauge, trimmed(record.cell(gauge.column)));
     if (gauge.settled_by_option && gauge.latest == Says::perhaps_goes) gauge.latest = Says::goes;
     gauge.seen_known_word |= gauge.latest == Says::stays || gauge.latest == Says::goes;
     if (gauge.seen_known_word && gauge.unknown_word) refuse_unknown(gauge);

@@ -65,6 +65,7 @@ class RowFilter {
   std::vector<Test> tests_;
   std::vector<Gauge> gauges_;
   std::size_t category_column_ = SIZE_MAX;
+  std::size_t settled_column_ = SIZE_MAX;
 };
 
 }  // namespace soden::tables

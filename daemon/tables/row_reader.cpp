@@ -80,7 +80,9 @@ const Row& RowReader::read(const Record& record) {
   row_.masked.clear();
   row_.cells_left_off.clear();
   row_.category.reset();
-  row_.listed = row_.expires = std::nullopt;
+  row_.listed = row_.expires = row_.settled = std::nullopt;
+  row_.amount.reset();
+  row_.days_past_due.reset();
   has_identifiers_ = false;
   row_.type = classify(record);
   if (row_.type == RowType::person) {

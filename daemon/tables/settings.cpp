@@ -31,11 +31,11 @@ ColumnChoice parse_choice(std::string_view text) {
   for (int value = 0; column && value <= static_cast<int>(Field::id_type); ++value) {
     if (name_of(static_cast<Field>(value)) == name) return {*column, static_cast<Field>(value)};
   }
-  throw Error{
-      "invalid_option", fmt::format("--column {} is not FIELD=COLUMN", in_quotes(text)),
-      "give phone, national_id, email, bank_account, bank_code, device, category, listed, expires, "
-      "reference, applied, repaid, defaulted, status, role, id_type or ignore, then = and a header or "
-      "a position from 1"};
+  throw Error{"invalid_option", fmt::format("--column {} is not FIELD=COLUMN", in_quotes(text)),
+              "give phone, national_id, email, bank_account, bank_code, device, category, listed, expires, "
+              "amount, days_past_due, settled, reference, applied, repaid, defaulted, status, role, id_type "
+              "or ignore, then = and a header or "
+              "a position from 1"};
 }
 
 /// The values, and the whole list too, since a value may have a comma in it.

@@ -59,6 +59,9 @@ inline const std::array<FieldWords, 15> fields{{
     {Field::outcome, "outcome result ketqua", "status trangthai"},
 }};
 inline const Lexicon amount_fillers{"vnd dong d usd trieu nghin"};
+/// Anywhere in the header of a column of amounts.
+inline const Lexicon millions{"trieu trd million millions"};
+inline const Lexicon thousands{"nghin ngandong thousand thousands"};
 /// What may stand beside an identifier's name without making it someone else's.
 inline const Lexicon identifier_fillers{
     "so number numbers num no nr customer client borrower debtor applicant contact primary secondary main "
@@ -232,11 +235,12 @@ struct CategoryWords {
   Lexicon terms;
 };
 /// For a consortium that has categories of these names.
-inline const std::array<CategoryWords, 3> categories{{
+inline const std::array<CategoryWords, 4> categories{{
     {"late",
      "trehan quahan noquahan chamtra tracham chamthanhtoan thanhtoancham overdue pastdue latepayment"},
     {"default", "noxau vono bungno khongtrano matkhanangthanhtoan nokhodoi defaulted baddebt writtenoff"},
     {"fraud", "gianlan luadao giamao hosogia giamaohoso fraudulent fraudster scam"},
+    {"victim", "nannhan bimaodanh bigiamao bidanhcapdanhtinh identitytheftvictim"},
 }};
 
 inline const Lexicon never{

@@ -122,6 +122,8 @@ struct Stance {
   echoes @8 :List(Echo);
   refoundingBody @9 :Data;
   refoundingAcceptance @10 :Data;
+  # Motions that extend listings. They are apart so that an older release cannot vote for what it would misread.
+  proposedExtensions @11 :List(Data);
 
   struct Approval {
     motion @0 :Data;

@@ -1,5 +1,8 @@
 #include "net/gossip/messages.hpp"
 
+#include <algorithm>
+#include <functional>
+
 #include "keys/capnp.hpp"
 #include "net/gossip/messages.capnp.h"
 
@@ -179,6 +182,21 @@ Message read_message(schema::Message::Reader in) {
   return message::Unknown{};
 }
 
+bool extends_listings(const Bytes& motion) {
+  try {
+    return Motion::decode(motion).extends_listings();
+  } catch (const Malformed&) {
+    return false;
+  }
+}
+
+std::pair<std::vector<Bytes>, std::vector<Bytes>> extensions_apart(const std::vector<Bytes>& motions) {
+  std::pair<std::vector<Bytes>, std::vector<Bytes>> parts;
+  for (const Bytes& motion : motions)
+    (extends_listings(motion) ? parts.second : parts.first).push_back(motion);
+  return parts;
+}
+
 }  // namespace
 
 Bytes encode_message(const Message& message) {
@@ -215,7 +233,10 @@ Heartbeat Heartbeat::decode(ByteView content) {
 
 Bytes Stance::encode() const {
   return codec::encode<schema::Stance>([&](auto out) {
-    codec::write_blobs(out.initProposed(codec::count(proposed)), proposed);
+    const auto [plain, extensions] = extensions_apart(proposed);
+    codec::write_blobs(out.initProposed(codec::count(plain)), plain);
+    if (!extensions.empty())
+      codec::write_blobs(out.initProposedExtensions(codec::count(extensions)), extensions);
     codec::write_each(out.initApprovals(codec::count(approvals)), approvals,
                       [](auto one, const auto& approval) {
                         one.setMotion(codec::blob(approval.first));
@@ -245,7 +266,12 @@ Stance Stance::decode(ByteView content) {
     const auto echoed = codec::read_each(in.getEchoes(), max_members, [](auto one) {
       return std::pair{one.getMember(), one.getChallenge()};
     });
-    return Stance{.proposed = codec::read_each(in.getProposed(), max_proposed, codec::bytes),
+    auto motions = codec::read_each(in.getProposed(), max_proposed, codec::bytes);
+    std::ranges::move(
+        codec::read_each(in.getProposedExtensions(), max_proposed - motions.size(), codec::bytes),
+        std::back_inserter(motions));
+    std::ranges::stable_partition(motions, std::not_fn(extends_listings));
+    return Stance{.proposed = std::move(motions),
                   .approvals = {signed_motions.begin(), signed_motions.end()},
                   .number = in.getNumber(),
                   .promised = codec::read(in.getPromised()),

@@ -19,6 +19,8 @@ scale   One node takes fifty lists.
 records Recorded checks beside a bare sync of the disk.
 guarded Guarded lists beside their bare libsodium calls, and open ones beside another soden if given one.
 
+signals Applications in bursts, and beside guarded checks.
+signals-month The disk that signals take over 90 days, with a million applications a month at each of five lenders.
 Every answer is checked. Exits 1 on a wrong one, and 2 if the run fails. A missed target is only printed.
 Files go under $TMPDIR, and take up to 2 kB for each row.)";
 
@@ -36,6 +38,8 @@ int main(int argc, char** argv) try {
       {"peers", [&](std::uint64_t size) { run_peers(size, bloom_module); }},
       {"scale", run_scale},
       {"records", run_records},
+      {"signals", run_signals},
+      {"signals-month", run_signal_months},
       {"guarded", [&](std::uint64_t size) { run_guarded(size, baseline); }}};
 
   CLI::App app{"Measures soden beside its peers.", "soden-bench"};

@@ -24,6 +24,12 @@ void run_guarded(std::uint64_t rows, const std::string& baseline);
 /// Checks with a reference, from one client and from many.
 void run_records(std::uint64_t rows);
 
+/// Applications in bursts, how soon others see them, and their cost beside a guarded check.
+void run_signals(std::uint64_t rows);
+/// Five lenders each publish `rows` applications, or at most a million, in every 30 days of a calendar that
+/// runs fast.
+void run_signal_months(std::uint64_t rows);
+
 // The last two parts of `run_peers`.
 void race_serf();
 void race_filters(std::uint64_t items);

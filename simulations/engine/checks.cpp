@@ -19,7 +19,8 @@ std::vector<PersonId> Cluster::sample(std::size_t count) {
 
 void Cluster::ask_listers(Host& host, std::vector<PersonId> people,
                           std::function<void(const Answers&)> then) {
-  service::CheckOptions options;
+  // Signals have checks of their own.
+  service::CheckOptions options{.wants_rulings = false};
   std::optional<Wait> wait;
   if (host.node().finder().has_guarded_lists()) {
     const std::vector<Person> applicants = people_of(people);

@@ -4,6 +4,7 @@
 
 #include "daemon/identifiers/canonical.hpp"
 #include "daemon/services/guarding.hpp"
+#include "daemon/services/signals.hpp"
 
 namespace soden::sim {
 namespace {
@@ -36,12 +37,14 @@ Cluster::Cluster(Scenario scenario, Observer observer)
     advance(std::min<Duration>(500ms, -now()));
     report_progress();
   }
+  const bool votes_first = scenario_.categories > 3;
+  if (votes_first) hold_votes();
   prepare();
   for (Node& node : nodes_) {
     node.host->bytes_sent = node.host->bytes_received = 0;
     node.backup = node.host->disk().clone();
   }
-  hold_votes();
+  if (!votes_first) hold_votes();
 }
 
 Host::Setup Cluster::setup_for(std::size_t site) {
@@ -139,7 +142,9 @@ void Cluster::found() {
 }
 
 void Cluster::prepare() {
-  if (!scenario_.quota && scenario_.workload.listings == 0) return;
+  if (!scenario_.quota && scenario_.workload.listings == 0 && scenario_.signals == 0 &&
+      scenario_.categories == 3)
+    return;
   const auto settle = [&] {
     const Duration limit = scenario_.warm_up + scenario_.patience;
     do {
@@ -148,10 +153,19 @@ void Cluster::prepare() {
     } while (disagreement() && scenario_.warm_up < limit);
   };
   settle();
+  for (std::size_t number = 3; number < scenario_.categories; ++number) {
+    agenda_.push_back(
+        {{.kind = Motion::Kind::rotate_data_key, .category = Category{fmt::format("added{}", number), 2}}});
+    if (number == 3) agenda_.push_back({{.kind = Motion::Kind::rotate_data_key, .allows_facts = true}});
+  }
+  if (!agenda_.empty()) settle();
   for (Host& host : hosts_) {
+    if (host.site() < scenario_.signals) switch_signals(host, true);
     if (const auto daily = scenario_.quota) {
       host.serve([&](soden::Node& node) { service::set_quota(node, "*", *daily, "operator"); });
-      wiretap_.set_quota(host, *daily);
+      if (host.site() < scenario_.signals)
+        host.serve([&](soden::Node& node) { service::set_signal_quota(node, "*", *daily, "operator"); });
+      wiretap_.set_quota(host, *daily, host.site() < scenario_.signals);
     }
     if (scenario_.workload.listings > 0) import(host.site(), scenario_.workload.listings);
   }
@@ -283,6 +297,7 @@ bool Cluster::converge() {
     records_judge_.examine(*host);
   }
   judge_.converged = false;
+  examine_signals();
   result_.converged = true;
   return violations().empty();
 }

@@ -8,12 +8,15 @@
 #include "simulations/engine/judge.hpp"
 #include "simulations/engine/meter.hpp"
 #include "simulations/engine/records_judge.hpp"
+#include "simulations/engine/signals_judge.hpp"
 #include "simulations/engine/wiretap.hpp"
 
 namespace soden::sim {
 
 /// Imports list people from here on, clear of the workload's.
 inline constexpr PersonId first_imported = 10'000'000;
+/// Applications are by the first so many of the workload's people, so that they meet.
+inline constexpr std::size_t signal_people = 8;
 /// The work of looking in on every commit is spent only on consortia up to this size.
 inline constexpr std::size_t closely_watched = 12;
 
@@ -53,6 +56,12 @@ class Cluster {
   /// The same, advancing time until it is answered. The node must stay up.
   Answers ask(std::size_t node, std::span<const PersonId> people);
   Verdict verdict(std::size_t node, PersonId person) { return ask(node, {&person, 1}).verdict(0); }
+  // These three do nothing, or throw, unless the node is up and takes part in signals.
+  /// Like `check`, for signals alone.
+  void count_signals(std::size_t node, PersonId person, bool applied,
+                     std::function<void(const PersonSignals&)> then = {});
+  PersonSignals signals_of(std::size_t node, PersonId person, bool applied = false);
+  void set_borrowing(std::size_t node, PersonId person, bool is_borrowing);
   /// People worth asking about: mostly those in the workload, and some from imports.
   [[nodiscard]] std::vector<PersonId> sample(std::size_t count);
   /// Runs the checks that compare nodes with each other.
@@ -102,7 +111,8 @@ class Cluster {
 
   // cluster.cpp
   void found();
-  /// Sets the quotas and imports the first listings, and stretches the warm-up until all members have them.
+  /// Extends listings, sets the quotas, turns signals on and imports the first listings, and stretches the
+  /// warm-up until all members have them.
   void prepare();
   Host& add_host(Host::Setup setup, std::unique_ptr<MemoryStore> disk);
   [[nodiscard]] Host::Setup setup_for(std::size_t site);
@@ -126,6 +136,11 @@ class Cluster {
   [[nodiscard]] std::vector<PersonId> closing_sample();
   /// Has each member ask the guarded lists about them, and says if one has yet to succeed.
   [[nodiscard]] std::optional<std::string> unasked_list(const std::vector<PersonId>& people);
+
+  // signals.cpp
+  void switch_signals(Host& host, bool on);
+  /// Once the members agree: has each ask about every applicant, until no lender is named that need not be.
+  void examine_signals();
 
   // requests.cpp
   bool submit(std::size_t node, Request request);
@@ -171,7 +186,8 @@ class Cluster {
   Judge judge_;
   Meter meter_;
   RecordsJudge records_judge_{[this](const std::string& what) { accuse(what); }};
-  Wiretap wiretap_{[this](const std::string& what) { accuse(what); }};
+  SignalsJudge signals_judge_{scheduler_, [this](const std::string& what) { accuse(what); }};
+  Wiretap wiretap_{signals_judge_, [this](const std::string& what) { accuse(what); }};
   std::deque<Host> hosts_;
   std::deque<Node> nodes_;
   std::vector<Card> ways_in_;

@@ -139,6 +139,9 @@ void Cluster::inflict_on(std::size_t site, const Fault& fault) {
     case Fault::Kind::guard_off:
     case Fault::Kind::rotate_list_key:
       return change_guard(host, fault.kind);
+    case Fault::Kind::signals_on:
+    case Fault::Kind::signals_off:
+      return switch_signals(host, fault.kind == Fault::Kind::signals_on);
     case Fault::Kind::sweep: {
       std::vector<PersonId> people(fault.count);
       std::iota(people.begin(), people.end(), std::exchange(next_swept_, next_swept_ + fault.count));
@@ -193,6 +196,7 @@ void Cluster::make_clone(std::size_t site, Duration lifetime) {
   node.clone = &add_host(std::move(setup), node.host->disk().clone());
   node.clone->continuity = dice_.next();
   wiretap_.refill(*node.host, 1);
+  signals_judge_.note_clone(*node.host);
   node.clone->stopped_at = node.clone->wall();
   node.clone->start();
   undo_after(lifetime, [this, &node] {
@@ -238,6 +242,7 @@ void Cluster::swap_disk(Host& host, std::unique_ptr<MemoryStore> disk, bool must
   if (scenario_.nodes > 1) judge_.note_forgetting(member_hosts(), all_hosts());
   judge_.note_new_disk(host);
   records_judge_.note_new_disk(host);
+  signals_judge_.note_new_disk(host, must_catch_up);
   if (must_catch_up) judge_.demand_catch_up(host, all_hosts());
   host.start();
 }

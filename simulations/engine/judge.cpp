@@ -56,6 +56,12 @@ std::vector<Mark> open_marks_of(const Host& host, const Person& person) {
   return marks;
 }
 
+Facts facts_of(std::size_t category, const Roster& roster) {
+  if (!roster.allows_facts() || category == 1) return {};
+  return category == 0 ? Facts{0, 5, day_of(dawn) - std::chrono::days{10}}
+                       : Facts{1e6 * static_cast<double>(category), 40 * category, {}};
+}
+
 bool holds_phone_number(ByteView bytes) {
   const std::string_view text = text_of(bytes);
   for (auto at = text.find(phone_prefix); at != text.npos; at = text.find(phone_prefix, at + 1)) {
@@ -135,8 +141,10 @@ void Judge::examine_lender(const Host& host, const Member& lender, std::span<con
       accuse("shows a listing that is withdrawn, expired or invented, of");
     } else {
       const auto& categories = replica.roster().categories();
-      const auto category = std::ranges::find(categories, match->category) - categories.begin();
+      const auto category =
+          std::ranges::find(categories, match->category, &Category::name) - categories.begin();
       if ((expected.categories >> category & 1) == 0) accuse("shows the wrong category for");
+      if (match->facts != facts_of(category, replica.roster())) accuse("shows the wrong facts for");
     }
   }
 }

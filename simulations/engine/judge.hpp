@@ -15,6 +15,8 @@ namespace soden::sim {
 [[nodiscard]] std::vector<Person> people_of(std::span<const PersonId> ids);
 /// Those that the host can compute, for a person of `person_of`.
 [[nodiscard]] std::vector<Mark> open_marks_of(const Host& host, const Person& person);
+/// Each category has its own in a simulation, so that the model need not know them.
+[[nodiscard]] Facts facts_of(std::size_t category, const Roster& roster);
 [[nodiscard]] bool holds_phone_number(ByteView bytes);
 
 /// Holds what nodes do against soden's promises, with a plain model of each lender's list.

@@ -252,4 +252,29 @@ void add_records(Scenario& scenario) {
   std::ranges::stable_sort(scenario.faults, {}, &Fault::at);
 }
 
+void add_signals(Scenario& scenario) {
+  using enum Fault::Kind;
+  Dice dice{scenario.seed ^ 0x2545f4914f6cdd1d};
+  scenario.signals = std::min<std::size_t>(scenario.nodes, 2 + dice.below(3));
+  scenario.categories = 4;
+  scenario.workload.signals_per_second = 8;
+  // A signal is owed only once it is some seconds old.
+  const Duration earlier = 6s;
+  for (Fault& fault : scenario.faults) fault.at += earlier;
+  scenario.duration += 2 * earlier;
+  for (std::size_t left = dice.below(5); left > 0; --left) {
+    const auto kind = dice.pick(std::array{signals_on, signals_on, signals_off, erase, miskey});
+    scenario.faults.push_back(
+        {dice.up_to(scenario.duration), kind, {dice.below(scenario.nodes)}, 100ms + dice.up_to(4000ms)});
+  }
+  // The second leap falls due for a new key, while applications from after the first still count.
+  if (dice.chance(0.4)) {
+    scenario.faults.push_back({.at = dice.up_to(earlier), .kind = leap, .offset = 27 * 24h + 23h});
+    scenario.faults.push_back({.at = earlier + dice.up_to(scenario.duration - earlier),
+                               .kind = leap,
+                               .offset = dice.pick(std::array<Duration, 3>{2h, 20h, 4 * 24h})});
+  }
+  std::ranges::stable_sort(scenario.faults, {}, &Fault::at);
+}
+
 }  // namespace soden::sim

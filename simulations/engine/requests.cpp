@@ -10,10 +10,14 @@
 namespace soden::sim {
 namespace {
 
+Terms terms_of(const Row& row, const soden::Node& node) {
+  return {row.category, {}, row.expires, facts_of(row.category, *node.sync_state()->roster)};
+}
+
 Batch batch_of(const Request& request, const soden::Node& node) {
   Batch batch{node.markers(), node.sync_state()->may_guard};
   const auto add = [&](PersonId person, const Row& row) {
-    batch.add(person_of(person), {row.category, {}, row.expires}, person);
+    batch.add(person_of(person), terms_of(row, node), person);
   };
   for (std::uint32_t index = 0; index < request.count; ++index) add(request.first + index, request.row);
   for (const auto& [person, row] : request.file) add(person, row);
@@ -30,9 +34,8 @@ Tally carry_out(soden::Node& node, const Batch& batch, Request& request) {
   }
   if (request.intent == Intent::add || request.intent == Intent::remove) {
     Tally result;
-    service::edit(node, request.intent, std::array{person_of(request.first)},
-                  {request.row.category, {}, request.row.expires}, actor,
-                  [&](const std::exception_ptr& failure, const Tally& tally) {
+    service::edit(node, request.intent, std::array{person_of(request.first)}, terms_of(request.row, node),
+                  actor, [&](const std::exception_ptr& failure, const Tally& tally) {
                     if (failure) std::rethrow_exception(failure);
                     result = tally;
                   });
@@ -87,6 +90,9 @@ bool Cluster::submit(std::size_t node, Request request) {
   request.head = {context.roster().find(self)->terms.back().since, request.past.head.seq + 1,
                   context.incarnation};
 
+  auto* erasure = request.erases
+                      ? &signals_judge_.begin(host, SignalsJudge::Event::Kind::erased, request.first)
+                      : nullptr;
   Tally tally;
   try {
     request.acknowledged =
@@ -107,6 +113,7 @@ bool Cluster::submit(std::size_t node, Request request) {
 
   if (acknowledged && request.is_published()) meter_.on_write(host, batch.size(), now());
   const PersonId person = request.first;
+  if (erasure != nullptr && acknowledged) signals_judge_.acknowledge(host, *erasure);
   if (request.erases) records_judge_.note_erasure(host, person, acknowledged);
   judge_.model(host.name()).record(std::move(request));
   if (host.is_up()) judge_.examine(host, {&person, 1});
@@ -148,7 +155,7 @@ bool Cluster::run_nightly(std::size_t node) {
   const bool is_new = dice_.chance(0.8);
   for (PersonId person = 0; is_new && person < scenario_.workload.people; ++person) {
     if (!dice_.chance(turnover) || file.erase(person) > 0) continue;
-    file[person] = {static_cast<std::uint8_t>(dice_.below(3)),
+    file[person] = {static_cast<std::uint8_t>(dice_.below(scenario_.categories)),
                     dice_.chance(scenario_.workload.short_lived) ? today : last_day};
   }
   // A debtor who is still in the export has the listing renewed.

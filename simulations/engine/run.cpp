@@ -13,8 +13,9 @@ void sprinkle(Cluster& cluster, Dice& dice, Duration duration, double per_second
     cluster.scheduler().after(dice.up_to(Instant{duration}), action);
 }
 
-void write_once(Cluster& cluster, Dice& dice, const Workload& workload,
+void write_once(Cluster& cluster, Dice& dice, const Scenario& scenario,
                 std::vector<std::pair<std::size_t, PersonId>>& listed) {
+  const Workload& workload = scenario.workload;
   std::size_t node =
       dice.below(workload.writers == 0 ? cluster.size() : std::min(workload.writers, cluster.size()));
   auto person = static_cast<PersonId>(dice.below(workload.people));
@@ -31,7 +32,7 @@ void write_once(Cluster& cluster, Dice& dice, const Workload& workload,
   }
   std::optional<Day> expires;
   if (dice.chance(workload.short_lived)) expires = day_of(cluster[node].wall());
-  if (cluster.add(node, person, static_cast<std::uint8_t>(dice.below(3)), expires))
+  if (cluster.add(node, person, static_cast<std::uint8_t>(dice.below(scenario.categories)), expires))
     listed.emplace_back(node, person);
 }
 
@@ -45,10 +46,17 @@ Result run(const Scenario& scenario, const Observer& observer) {
     if (fault.at <= scenario.duration) cluster.scheduler().after(fault.at, [&] { cluster.inflict(fault); });
   }
   sprinkle(cluster, dice, scenario.duration, scenario.workload.writes_per_second,
-           [&] { write_once(cluster, dice, scenario.workload, listed); });
+           [&] { write_once(cluster, dice, scenario, listed); });
   sprinkle(cluster, dice, scenario.duration, scenario.workload.checks_per_second, [&] {
     const std::size_t node = dice.below(cluster.size());
     if (cluster[node].is_up()) cluster.check(node, cluster.sample(scenario.workload.people_per_check));
+  });
+
+  sprinkle(cluster, dice, scenario.duration, scenario.workload.signals_per_second, [&] {
+    const std::size_t node = dice.below(cluster.size());
+    const auto person = static_cast<PersonId>(dice.below(std::min(scenario.workload.people, signal_people)));
+    dice.chance(0.25) ? cluster.set_borrowing(node, person, dice.chance(0.6))
+                      : cluster.count_signals(node, person, dice.chance(0.3));
   });
 
   do {

@@ -89,5 +89,7 @@ struct Observer {
 [[nodiscard]] Scenario random_guarded_scenario(std::uint64_t seed);
 /// Adds recorded checks and erasures to either.
 void add_records(Scenario& scenario);
+/// Adds signals with faults of their own, a fourth category, and facts.
+void add_signals(Scenario& scenario);
 
 }  // namespace soden::sim

@@ -60,6 +60,8 @@ struct Fault {
     guard_on,
     guard_off,
     rotate_list_key,
+    signals_on,
+    signals_off,
     sweep,  ///< Each checks `count` people at once, going on from where the last sweep stopped.
     leap,   ///< Every clock moves on by `offset`, as in a long quiet spell. Takes no `nodes`.
     // Operators keep voting for these until they pass.
@@ -73,12 +75,13 @@ struct Fault {
     no_show,  ///< A new node is admitted, and never starts. Takes no `nodes`.
   };
   /// In the order of `Kind`.
-  static constexpr std::array<std::string_view, 34> names{
-      "partition", "one_way",     "stall",           "crash",           "full_disk",  "skew",    "clone",
-      "forge",     "replay",      "equivocate",      "miskey",          "withhold",   "reset",   "backup",
-      "restore",   "lose_store",  "rollback",        "reboot",          "checkpoint", "nightly", "import",
-      "erase",     "guard_on",    "guard_off",       "rotate_list_key", "sweep",      "leap",    "join",
-      "remove",    "replace_key", "rotate_data_key", "rotate_mark_key", "die",        "no_show"};
+  static constexpr std::array<std::string_view, 36> names{
+      "partition",       "one_way",     "stall",           "crash",           "full_disk", "skew",
+      "clone",           "forge",       "replay",          "equivocate",      "miskey",    "withhold",
+      "reset",           "backup",      "restore",         "lose_store",      "rollback",  "reboot",
+      "checkpoint",      "nightly",     "import",          "erase",           "guard_on",  "guard_off",
+      "rotate_list_key", "signals_on",  "signals_off",     "sweep",           "leap",      "join",
+      "remove",          "replace_key", "rotate_data_key", "rotate_mark_key", "die",       "no_show"};
 
   Duration at{};
   Kind kind = Kind::partition;
@@ -124,6 +127,8 @@ struct Workload {
   std::size_t people_per_check = 8;
   /// The share of checks whose first person has a reference, and so is recorded.
   double references = 0;
+  /// Each is at a random node: a count of signals, some with `applied`, or a loan that opens or closes.
+  double signals_per_second = 0;
   /// Each founder imports so many before time zero.
   std::size_t listings = 0;
 };
@@ -141,6 +146,10 @@ struct Scenario {
   std::size_t outbound_only = 0;
   /// The first so many nodes guard their lists from the start. Only those that can be dialled do.
   std::size_t guarded = 0;
+  /// The first so many nodes take part in signals from the start. Only those that can be dialled do.
+  std::size_t signals = 0;
+  /// With more than three, the members first vote the others in, and allow facts.
+  std::size_t categories = 3;
   /// What every founder lets each member ask in a day, if not the usual.
   std::optional<std::uint64_t> quota;
   Topology topology = Topology::open;

@@ -5,6 +5,7 @@
 
 #include "daemon/guard/quota.hpp"
 #include "simulations/engine/host.hpp"
+#include "simulations/engine/signals_judge.hpp"
 
 namespace soden::sim {
 
@@ -13,7 +14,8 @@ namespace soden::sim {
 class Wiretap {
  public:
   /// `accuse` is given each broken promise.
-  explicit Wiretap(std::function<void(const std::string&)> accuse) : accuse_{std::move(accuse)} {}
+  Wiretap(SignalsJudge& signals_judge, std::function<void(const std::string&)> accuse)
+      : signals_judge_{signals_judge}, accuse_{std::move(accuse)} {}
 
   /// Checks that no lister evaluates more than the quota allows, and that no ask shows whom it is about.
   void on_sent(const Host& host, LinkId link, const Frame& frame);
@@ -21,7 +23,7 @@ class Wiretap {
   void note_check(const Host& host, std::span<const Person> people);
 
   /// The lister lets each member ask about so many identifiers a day.
-  void set_quota(const Host& lister, std::uint64_t daily) { books_[lister.name()] = {daily, daily}; }
+  void set_quota(const Host& lister, std::uint64_t daily, bool for_signals_too);
   /// It cannot know what was asked today, and may give this share of a day's quota again.
   void refill(const Host& lister, double share);
   /// Its quotas went with its identity key.
@@ -43,8 +45,9 @@ class Wiretap {
   void hear(const Host& lister, const std::string& asker, const Answer& answer);
   void search(const Host& host, ByteView content);
 
+  SignalsJudge& signals_judge_;
   std::function<void(const std::string&)> accuse_;
-  std::map<std::string, Books> books_;
+  std::map<std::pair<std::string, Matter>, Books> books_;
   std::map<const Host*, Day> days_;
   std::map<voprf::Element, Sightings> elements_;
   std::unordered_set<Mark> open_marks_;

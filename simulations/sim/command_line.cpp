@@ -86,6 +86,7 @@ void declare_fuzz(CLI::App& app, CommandLine& line) {
   declare_whole(fuzz, "--first-seed", line.first_seed, 0, last_seed, "Where to start");
   fuzz.add_flag("--guarded", line.guarded, "Add guarded lists and their faults to each schedule");
   fuzz.add_flag("--records", line.records, "Add recorded checks and erasures");
+  fuzz.add_flag("--signals", line.signals, "Add signals and their faults, a voted category, and facts");
   fuzz.add_flag("--keep-going", line.keep_going, "Do not stop at the first seed that fails");
   declare_jobs(fuzz, line);
   declare_trace(fuzz, line);

@@ -27,6 +27,7 @@ struct CommandLine {
   bool keep_going = false;
   bool guarded = false;
   bool records = false;
+  bool signals = false;
 
   std::uint64_t seed = 1;
   std::vector<std::size_t> sizes{5, 50, 200, 1000};

@@ -55,8 +55,9 @@ class Fuzzer {
 
  private:
   [[nodiscard]] std::string replay_command(std::uint64_t seed) const {
-    return fmt::format("soden-sim fuzz{}{} --seeds 1 --first-seed {} --trace",
-                       line_.guarded ? " --guarded" : "", line_.records ? " --records" : "", seed);
+    return fmt::format("soden-sim fuzz{}{}{} --seeds 1 --first-seed {} --trace",
+                       line_.guarded ? " --guarded" : "", line_.records ? " --records" : "",
+                       line_.signals ? " --signals" : "", seed);
   }
 
   /// Safe on any thread.
@@ -64,6 +65,7 @@ class Fuzzer {
     *fmt::format_to(last_words.data(), "\nSeed {} crashed. Replay: {}\n", seed, replay_command(seed)) = '\0';
     Scenario scenario = line_.guarded ? random_guarded_scenario(seed) : random_scenario(seed);
     if (line_.records) add_records(scenario);
+    if (line_.signals) add_signals(scenario);
     Result result = run_caught(scenario, line_.trace ? Observer{.trace = print_trace} : Observer{});
     return [this, seed, scenario = std::move(scenario), result = std::move(result)] {
       record(seed, scenario, result);

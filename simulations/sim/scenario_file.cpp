@@ -101,6 +101,7 @@ class ScenarioReader {
     check_fits("outbound_only", scenario_.outbound_only, scenario_.nodes - 1);
     check_fits("guarded", scenario_.guarded,
                scenario_.topology == Topology::star ? 1 : scenario_.nodes - scenario_.outbound_only);
+    check_fits("signals", scenario_.signals, scenario_.nodes);
     check_fits("workload.writers", scenario_.workload.writers, scenario_.nodes);
     // Last, since a flag may have changed the nodes and the duration that faults must fit.
     if (const toml::node* faults = document.get("fault")) read_timeline(*faults);

@@ -79,6 +79,8 @@ constexpr auto settings_table = std::to_array<Setting>({
     {"nodes", [](Scenario& s, Text t) { s.nodes = read_whole(t, 1, max_nodes); }},
     {"outbound_only", [](Scenario& s, Text t) { s.outbound_only = read_whole(t, 0, max_nodes - 1); }},
     {"guarded", [](Scenario& s, Text t) { s.guarded = read_whole(t, 0, max_nodes); }},
+    {"signals", [](Scenario& s, Text t) { s.signals = read_whole(t, 0, max_nodes); }},
+    {"categories", [](Scenario& s, Text t) { s.categories = read_whole(t, 3, 8); }},
     {"quota", [](Scenario& s, Text t) { s.quota = read_whole(t, 0, DailyQuotas::most); }},
     {"topology", [](Scenario& s, Text t) { s.topology = read_enum<Topology>(t, topology_names); }},
     {"protocol", [](Scenario& s, Text t) { s.protocol = read_enum<Protocol>(t, protocol_names); }},
@@ -95,6 +97,7 @@ constexpr auto settings_table = std::to_array<Setting>({
 
     {"workload.writes_per_second", [](Scenario& s, Text t) { s.workload.writes_per_second = read_rate(t); }},
     {"workload.checks_per_second", [](Scenario& s, Text t) { s.workload.checks_per_second = read_rate(t); }},
+    {"workload.signals_per_second", [](Scenario& s, Text t) { s.workload.signals_per_second = read_rate(t); }},
     {"workload.withdrawals", [](Scenario& s, Text t) { s.workload.withdrawals = read_share(t, 1); }},
     {"workload.mistakes", [](Scenario& s, Text t) { s.workload.mistakes = read_share(t, 1); }},
     {"workload.nightly", [](Scenario& s, Text t) { s.workload.nightly = read_share(t, 1); }},

@@ -1,14 +1,8 @@
-set(FAKETIME_LIBRARY /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/faketime/libfaketimeMT.so.1 CACHE FILEPATH
-    "Moves the calendar of a real daemon")
-
-add_library(real_timers MODULE real_timers.cpp)
-
 # The verbs of stories about several real daemons, which other suites use too.
 add_library(soden_stories STATIC consortium.cpp)
 target_link_libraries(soden_stories PUBLIC soden_harness soden_folder Boost::unit_test_framework)
-target_compile_definitions(soden_stories PRIVATE FAKETIME_LIBRARY="$<TARGET_FILE:real_timers>:${FAKETIME_LIBRARY}")
+target_link_libraries(soden_stories PRIVATE soden_fake_time)
 target_compile_definitions(soden_stories PUBLIC RELEASED_PROGRAM="${PROJECT_SOURCE_DIR}/.cache/release/soden")
-add_dependencies(soden_stories real_timers)
 target_compile_options(soden_stories PRIVATE -O0)
 
 add_library(soden_outsider STATIC outsider.cpp)

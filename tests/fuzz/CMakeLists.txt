@@ -1,7 +1,8 @@
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 
 add_library(fuzz_targets OBJECT lender_targets.cpp entry.cpp file_targets.cpp filter_targets.cpp guard_targets.cpp
-                                peer_targets.cpp signed_targets.cpp stored_targets.cpp text_targets.cpp update_targets.cpp)
+                                peer_targets.cpp signal_targets.cpp signed_targets.cpp
+                                stored_targets.cpp text_targets.cpp update_targets.cpp)
 target_link_libraries(fuzz_targets PUBLIC soden_folder soden_http soden_resp soden_scenarios soden_tables soden_transport
                                           PkgConfig::zip)
 target_compile_options(fuzz_targets PRIVATE -O1)

@@ -52,6 +52,10 @@ void try_word(const Answer& answer) {
   }
 }
 
+void try_word(const SignalSync& sync) {
+  expect(matter_of(sync) == Matter::signals, "only signals are copied directly");
+}
+
 bool run_word(ByteView input) {
   const auto word = attempt([&] { return decode_word(input); }).value_or(std::nullopt);
   if (!word) return false;

@@ -32,11 +32,13 @@ struct Target {
 [[nodiscard]] std::vector<Target> lender_targets();
 [[nodiscard]] std::vector<Target> stored_targets();
 [[nodiscard]] std::vector<Target> guard_targets();
+[[nodiscard]] std::vector<Target> signal_targets();
 
 [[nodiscard]] inline std::vector<Target> all_targets() {
   std::vector<Target> all;
-  for (const auto& some : {peer_targets(), update_targets(), signed_targets(), text_targets(), file_targets(),
-                           filter_targets(), lender_targets(), stored_targets(), guard_targets()}) {
+  for (const auto& some :
+       {peer_targets(), update_targets(), signed_targets(), text_targets(), file_targets(), filter_targets(),
+        lender_targets(), stored_targets(), guard_targets(), signal_targets()}) {
     all.insert(all.end(), some.begin(), some.end());
   }
   return all;

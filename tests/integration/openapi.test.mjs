@@ -165,6 +165,20 @@ test("every operation takes and gives what the served document says, and needs t
   await eventually(isGuarded);
   await call("/v1/guard/off", { yes: true });
 
+  await call("/v1/signals/on", { yes: true });
+  soden("lender2", "signals", "on");
+  await call("/v1/signals/quota", { name: "lender2", identifiers: 7 });
+  for (const path of ["/v1/borrowing", "/v1/borrowing/remove"]) await call(path, { phone: phone(30) });
+  for (const path of ["/v1/borrowing/follow", "/v1/borrowing/unfollow"]) await call(path, {});
+  assert.ok((await call("/v1/check", { phone: phone(30), applied: true })).signals.published);
+  await call("/v1/check/batch", { people: [{ phone: phone(30), applied: true }] });
+  assert.ok((await call("/v1/audit/show", { phone: phone(30) })).signals);
+  await call("/v1/status");
+  await call("/v1/signals/off", { yes: true });
+  const category = { action: "add_category", name: "mule", rank: 2, protective: false, vi: "a", en: "b" };
+  await call("/v1/members/propose", { ...category, dry_run: true });
+  await call("/v1/listings", { phone: phone(30), amount: 5, days_past_due: 5, settled: "2025-01-01" }, 409);
+
   for (const operation of [...untried].filter((one) => one.startsWith("get ")))
     await call(operation.slice(4));
   await call("/v1/disputes?all");

@@ -22,6 +22,14 @@ BOOST_AUTO_TEST_CASE(schedules_with_guarded_lists_and_records_break_no_promise) 
     BOOST_TEST(report.at("situations").contains(situation), situation);
 }
 
+BOOST_AUTO_TEST_CASE(schedules_with_signals_and_richer_listings_break_no_promise) {
+  const Json report = sim_report({"fuzz", "--signals", "--seeds", "20"});
+  BOOST_TEST(number(report.at("passed")) == 20);
+  for (const char* situation :
+       {"application_counted", "loan_counted", "signals_incomplete", "signals_unreachable"})
+    BOOST_TEST(report.at("situations").contains(situation), situation);
+}
+
 BOOST_AUTO_TEST_CASE(forks_across_a_change_of_guarding_break_no_promise) {
   for (const char* seed : {"118", "136", "1436"})
     BOOST_TEST(

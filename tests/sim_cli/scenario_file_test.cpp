@@ -39,6 +39,8 @@ BOOST_AUTO_TEST_CASE(every_setting_reaches_the_run_and_faults_come_in_order_of_t
     outbound_only = 1
     guarded = 1
     quota = 90
+    signals = 2
+    categories = 4
     topology = "ring"
     protocol = "no_labels"
     mode = "sync"
@@ -51,6 +53,7 @@ BOOST_AUTO_TEST_CASE(every_setting_reaches_the_run_and_faults_come_in_order_of_t
     [workload]
     writes_per_second = 1.5
     checks_per_second = 3
+    signals_per_second = 1
     withdrawals = 0.5
     nightly = "12.5%"
     mistakes = "25%"
@@ -75,14 +78,14 @@ BOOST_AUTO_TEST_CASE(every_setting_reaches_the_run_and_faults_come_in_order_of_t
     lasts = "500ms")");
   BOOST_TEST(scenario == Json::parse(R"({
     "name": "all", "description": "Of everything.", "seed": 18446744073709551615, "nodes": 7,
-    "outbound_only": 1, "guarded": 1, "quota": 90,
+    "outbound_only": 1, "guarded": 1, "quota": 90, "signals": 2, "categories": 4,
     "topology": "ring", "protocol": "no_labels", "mode": "sync", "epsilon_ms": 3600000,
     "warm_up_ms": 8000, "duration_ms": 4500, "patience_ms": 180000,
     "link": {"latency_ms": 20, "jitter_ms": 0, "bytes_per_second": 1000000, "loss": 0.01},
     "tuning": {"chords": 2, "graft_delay_ms": 100, "max_push_bytes": 4096},
     "workload": {"writes_per_second": 1.5, "checks_per_second": 3, "withdrawals": 0.5, "short_lived": 0.25,
                  "mistakes": 0.25, "nightly": 0.125, "people": 30, "writers": 4,
-                 "people_per_check": 2, "references": 0.5, "listings": 3},
+                 "people_per_check": 2, "references": 0.5, "signals_per_second": 1, "listings": 3},
     "faults": [{"at_ms": 1000, "kind": "skew", "nodes": [2, 3], "offset_ms": -86400000, "lasts_ms": 500},
                {"at_ms": 2000, "kind": "join", "count": 1},
                {"at_ms": 3000, "kind": "reset", "nodes": [1, 2, 4, 8]}]})"));

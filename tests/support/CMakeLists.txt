@@ -9,3 +9,11 @@ add_dependencies(soden_harness soden)
 
 add_library(soden_rude_clients STATIC rude_clients.cpp)
 target_link_libraries(soden_rude_clients PUBLIC soden_server)
+
+set(FAKETIME_LIBRARY /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/faketime/libfaketimeMT.so.1 CACHE FILEPATH
+    "Moves the calendar of a real daemon")
+
+add_library(real_timers MODULE real_timers.cpp)
+add_library(soden_fake_time INTERFACE)
+target_compile_definitions(soden_fake_time INTERFACE FAKETIME_LIBRARY="$<TARGET_FILE:real_timers>:${FAKETIME_LIBRARY}")
+add_dependencies(soden_fake_time real_timers)

@@ -1,5 +1,8 @@
 #include "daemon/cli/client/changes.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include <fmt/format.h>
 
 #include "daemon/cli/client/upload.hpp"
@@ -77,8 +80,9 @@ int upload_list(const Arguments& arguments, const std::string& route) {
 }
 
 int upload_by_hand(const Arguments& arguments, const std::string& route) {
-  if (!arguments.identifiers.empty() || arguments.has("category") || arguments.has("listed") ||
-      arguments.has("expires")) {
+  constexpr std::array details{"category", "listed", "expires", "amount", "days_past_due", "settled"};
+  if (!arguments.identifiers.empty() ||
+      std::ranges::any_of(details, [&](const char* name) { return arguments.has(name); })) {
     throw Error{"usage", "with --file, the identifiers and their details come from the file",
                 "put them in its columns"};
   }

@@ -19,16 +19,19 @@ int add(const Arguments& arguments) {
   return report_change(arguments, result, text);
 }
 
-const Command add_command{Heading::lists, "add", "List a person", add, [](Syntax syntax) {
-                            syntax.forward("category", "NAME", "late, default or fraud (default: default)")
-                                .forward("listed", "YYYY-MM-DD", "The day listed (default: today)")
-                                .forward("expires", "YYYY-MM-DD",
-                                         "The last day on which it counts (default: five years on)")
-                                .waiting()
-                                .optional_file("--file", "List a file's rows, as if each were added by hand")
-                                .identifiers()
-                                .uploading();
-                          }};
+const Command add_command{
+    Heading::lists, "add", "List a person", add, [](Syntax syntax) {
+      syntax.forward("category", "NAME", "late, default, fraud, or one added by vote (default: default)")
+          .forward("listed", "YYYY-MM-DD", "The day listed (default: today)")
+          .forward("expires", "YYYY-MM-DD", "The last day on which it counts (default: five years on)")
+          .forward("amount", "N", "What is owed, in whole units; only its band is kept")
+          .forward("days_past_due", "N", "Only its band is kept")
+          .forward("settled", "YYYY-MM-DD", "The day on which it was paid, late")
+          .waiting()
+          .optional_file("--file", "List a file's rows, as if each were added by hand")
+          .identifiers()
+          .uploading();
+    }};
 
 }  // namespace
 }  // namespace soden::command

@@ -96,6 +96,13 @@ int audit_show(const Arguments& arguments) {
       return tabulated(rows);
     });
   }
+  if (dossier.contains("signals")) {
+    section("signals", "This lender's signals", [](const Json& own) {
+      return (own.at("applied").is_null() ? ""
+                                          : fmt::format("applied at {:.16}Z\n", text_at(own, "applied"))) +
+             (flag_at(own, "borrowing") ? "borrowing\n" : "");
+    });
+  }
   section("records", "Audit records", records_in_words);
   print_result(arguments, dossier, text.empty() ? "Nothing is recorded about that person." : text);
   note_unasked(arguments, dossier);

@@ -18,6 +18,11 @@ int check(const Arguments& arguments) {
   if (!answer.at("stale").empty())
     note(arguments, "Stale, so their latest changes may be missing: " + joined(answer.at("stale")));
   note_unasked(arguments, answer);
+  if (arguments.has("applied") && !answer.value("/signals/published"_json_pointer, false)) {
+    note(arguments, answer.contains("signals")
+                        ? "The application may not have been published; see `soden status`."
+                        : "The application was not published, since this lender takes no part in signals.");
+  }
   return verdict == "clear" ? 0 : verdict == "listed" ? 1 : 3;
 }
 
@@ -28,6 +33,7 @@ const Command check_command{
           .freshness()
           .forward_flag("skip_invalid",
                         "Go on without an identifier that cannot be read, and never say clear")
+          .forward_flag("applied", "Also signal to other lenders that this person applied here")
           .forward("reference", "TEXT",
                    "Your reference for the application; the answer is then recorded, for `explain`");
     }};

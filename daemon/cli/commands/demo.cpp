@@ -241,6 +241,36 @@ void stop_a_sweep(Stage& stage) {
   stage.show(1, {"guard", "status"});
 }
 
+void catch_stacking(Stage& stage) {
+  const std::string phone = "0905112233";
+  stage.say(
+      "\n8. Three lenders share signals, and lender4 adds a rule to its policy. One person applies to each "
+      "in turn.");
+  for (const unsigned lender : {2, 3, 4})
+    stage.show(lender, {"signals", "on", "--yes"}, 0, Stage::Shown::errors);
+  const std::string policy = R"([policy]
+review = { of = ["listed", "stacking"] }
+[[policy.rule]]
+name = "listed"
+[[policy.rule]]
+name = "stacking"
+reason = "applied elsewhere in the last hour"
+min_applied = 2
+within = "1h"
+)";
+  std::ofstream{Folder{"lender4"}.config_file(), std::ios::app} << policy;
+  stage.show(4, {"policy", "reload"});
+  stage.show(2, {"check", "--phone", phone, "--applied"});
+  stage.show(3, {"check", "--phone", phone, "--applied"});
+  const std::string third = stage.show(4, {"check", "--phone", phone, "--applied"});
+  stage.claim(
+      "the third application went to review, though nobody lists the person, and the answer names no lender",
+      [&] {
+        return third.starts_with("clear") && third.find("Decision: review") != std::string::npos &&
+               third.find("lender2") == std::string::npos;
+      });
+}
+
 int demo(const Arguments& arguments) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) std::signal(signal, interrupt_demo);
   constexpr std::uint64_t imported = demo_lenders * demo_rows;
@@ -280,11 +310,12 @@ int demo(const Arguments& arguments) {
 
   stage.start(1);
   stop_a_sweep(stage);
+  catch_stacking(stage);
   const std::string link = Stage::console_link(5);
   // Someone who watches it in the foreground gets the time to look.
   const bool waits = !keeps_demo && !arguments.json && can_ask() && ::tcgetpgrp(STDIN_FILENO) == ::getpgrp();
   print_result(arguments, {{"checked", stage.claims()}, {"console", link}},
-               fmt::format("\n8. The console of lender5 is at\n   {}\n   {}", link,
+               fmt::format("\n9. The console of lender5 is at\n   {}\n   {}", link,
                            waits        ? "Press Enter to end the demo."
                            : keeps_demo ? "Interrupt the demo to end it."
                                         : "It ends with the demo, which `soden demo --keep` keeps running."));

@@ -8,11 +8,11 @@ namespace {
 
 std::string erased_in_words(const Json& counts) {
   return fmt::format(
-      "{} of this lender's, {}, {}, {}, {}, {}, and the person's part in {}",
+      "{} of this lender's, {}, {}, {}, {}, {}, {}, and the person's part in {}",
       counted(count_at(counts, "listings"), "listing"), counted(count_at(counts, "allowances"), "allowance"),
       counted(count_at(counts, "watched"), "watched identifier"),
-      counted(count_at(counts, "events"), "event"), counted(count_at(counts, "disputes"), "dispute"),
-      counted(count_at(counts, "checks"), "recorded check"),
+      counted(count_at(counts, "signals"), "signal"), counted(count_at(counts, "events"), "event"),
+      counted(count_at(counts, "disputes"), "dispute"), counted(count_at(counts, "checks"), "recorded check"),
       counted(count_at(counts, "audit_records"), "audit record"));
 }
 

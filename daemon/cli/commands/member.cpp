@@ -17,10 +17,22 @@ std::string purpose_of(const Json& proposal) {
   if (action == "rotate_data_key") return "rotate the data key";
   if (action == "rotate_mark_key") return "rotate the mark key";
   if (action == "allow_guarding") return "allow guarded lists";
+  if (action == "allow_facts") return "allow facts on listings";
   const std::string& name = text_at(proposal, "name");
+  if (action == "add_category") return "add the category " + name;
   if (action == "refound") return "refound the consortium without " + name;
   return fmt::format("{} {}", action == "replace_key" ? "replace the key of" : action,
                      name.empty() ? "a member" : name);
+}
+
+std::string categories_in_words(const Json& categories) {
+  std::vector<std::vector<std::string>> rows{{"CATEGORY", "RANK", "VIETNAMESE", "ENGLISH"}};
+  for (const Json& category : categories) {
+    rows.push_back({text_at(category, "name"), std::to_string(count_at(category, "rank")),
+                    category.at("names").value("vi", ""), category.at("names").value("en", ""),
+                    flag_at(category, "protective") ? "protective" : ""});
+  }
+  return tabulated(rows);
 }
 
 std::string with_warnings(const std::string& text, const Json& proposal) {
@@ -45,6 +57,13 @@ void confirm_vote(const Arguments& arguments, const Json& proposal) {
     what +=
         "\nEach lender may then guard its list, which the others can ask only within its quota, and while "
         "its node is up.";
+  } else if (proposal.contains("category")) {
+    what += '\n' + categories_in_words(Json::array({proposal["category"]})) +
+            "It cannot be changed or taken back.";
+  } else if (action == "allow_facts") {
+    what +=
+        "\nEach lender may then give a listing's band of amount, its days past due, and the day it was "
+        "settled.";
   } else if (action == "refound") {
     what +=
         "\nTheir listings will leave this node. If they are running, the consortium will be split in two, "
@@ -121,6 +140,13 @@ int member_rotate_data_key(const Arguments& arguments) {
 int member_rotate_mark_key(const Arguments& arguments) {
   return propose(arguments, {{"action", "rotate_mark_key"}});
 }
+int member_add_category(const Arguments& arguments) {
+  return propose(arguments,
+                 with_forwarded({{"action", "add_category"}, {"name", arguments.subject}}, arguments));
+}
+
+int member_allow_facts(const Arguments& arguments) { return propose(arguments, {{"action", "allow_facts"}}); }
+
 int member_refound(const Arguments& arguments) {
   return propose(arguments, {{"action", "refound"}, {"without", absent_members}});
 }
@@ -176,6 +202,9 @@ int member_list(const Arguments& arguments) {
                     address.empty() ? "none known" : address, flag_at(member, "self") ? "this node" : ""});
   }
   std::string text = rows.size() > 1 ? tabulated(rows) : "This node has not been admitted yet.\n";
+  if (const Json categories = roster.value("categories", Json::array()); !categories.empty())
+    text += '\n' + categories_in_words(categories);
+  if (roster.value("facts_allowed", false)) text += "Listings may carry facts.\n";
   for (const Json& proposal : roster.at("proposals")) {
     text += fmt::format("\nProposal {}: {}\n", text_at(proposal, "proposal"), purpose_of(proposal));
     if (const std::string& fingerprint = text_at(proposal, "fingerprint"); !fingerprint.empty()) {
@@ -205,6 +234,15 @@ const Command member_command{
           .subject("CARD", "A card with the member's name and its new key");
       syntax.command("rotate-data-key", "Propose a new key for encrypting updates", member_rotate_data_key);
       syntax.command("rotate-mark-key", "Propose a new marking epoch", member_rotate_mark_key);
+      syntax
+          .command("add-category", "Propose a new category of listing, and vote for it", member_add_category)
+          .subject("NAME", "As files and policies will have it; `victim` needs no options")
+          .forward("rank", "N", "Its place from 1 for the mildest; those from there on move up")
+          .forward("vi", "TEXT", "Its name in Vietnamese, for customers")
+          .forward("en", "TEXT", "Its name in English")
+          .forward_flag("protective", "It asks for verification, and never denies");
+      syntax.command("allow-facts", "Propose that listings may give amount, days past due and settlement",
+                     member_allow_facts);
       syntax
           .command("refound", "Go on without a lost majority; run it at every member that is left",
                    member_refound)

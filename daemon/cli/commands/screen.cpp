@@ -35,6 +35,8 @@ class Spending {
       if (!answer.contains("unasked")) continue;  // A daemon of an older release does not say.
       for (const Json& unasked : answer["unasked"])
         ++unasked_[{text_at(unasked, "lender"), text_at(unasked, "why")}];
+      for (const Json& unasked : answer.value("/signals/unasked"_json_pointer, Json::array()))
+        ++uncounted_[{text_at(unasked, "lender"), text_at(unasked, "why")}];
     }
   }
 
@@ -46,18 +48,23 @@ class Spending {
     for (const auto& [list, rows] : unasked_)
       note(arguments,
            fmt::format("{} was not asked about {} ({}).", list.first, counted(rows, "row"), list.second));
+    for (const auto& [lender, rows] : uncounted_)
+      note(arguments, fmt::format("The signals of {} may be missing from {} ({}).", lender.first,
+                                  counted(rows, "row"), lender.second));
   }
 
  private:
   std::map<std::string, std::uint64_t> spent_;
   std::map<std::pair<std::string, std::string>, std::uint64_t> unasked_;
+  std::map<std::pair<std::string, std::string>, std::uint64_t> uncounted_;
 };
 
 // The file is read here, and not by the daemon's route, so that the output streams whatever its size.
 int screen(const Arguments& arguments) {
   InputFile file{arguments.file};
   Remote remote{arguments};
-  const FileOptions options = file_options_of(arguments, remote.get("/v1/status"));
+  const Json status = remote.get("/v1/status");
+  const FileOptions options = file_options_of(arguments, status);
   std::optional<ProgressBar> bar;
   if (::isatty(STDOUT_FILENO) == 0) bar.emplace();
   TableReader reader{[&](std::span<char> out) {
@@ -98,7 +105,8 @@ int screen(const Arguments& arguments) {
     answer["line"] = row.line;
     json += (answered == 1 ? "\n" : ",\n") + dump(answer);
   };
-  service::Screening screening{reader.layout(), options.categories, std::move(ends)};
+  service::Screening screening{reader.layout(), options.categories,
+                               status.value("/signals/on"_json_pointer, false), std::move(ends)};
   LeftOff left_off;
   while (const Row* row = reader.next()) {
     left_off.count(*row);

@@ -52,6 +52,7 @@ int status(const Arguments& arguments) {
   if (const Json guard = report.value("guard", Json{});
       !guard.is_null() && (guard["state"] != "open" || !guard["lists"].empty()))
     text += '\n' + guard_in_words(guard);
+  if (report.value("/signals/on"_json_pointer, false)) text += '\n' + signals_in_words(report["signals"]);
   if (!report.at("proposals").empty()) {
     remarks += fmt::format("{}: see `soden member list`.\n",
                            counted(report.at("proposals").size(), "open proposal"));

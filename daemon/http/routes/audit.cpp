@@ -35,6 +35,10 @@ Json tell_dossier(const Call& call) {
              {"events", json_of(dossier.events)},
              {"checks", json_of(dossier.checks)},
              {"records", Json::array()}};
+  if (const service::Published& own = dossier.signals; own.count > 0) {
+    shown["signals"] = {{"applied", own.applied ? Json(format_time(*own.applied)) : Json{}},
+                        {"borrowing", own.borrowing_by_hand || own.borrowing_by_book}};
+  }
   shown["unasked"] = Json::array();
   for (const Unasked& unasked : dossier.unasked)
     shown["unasked"].push_back({{"lender", unasked.lender}, {"why", name_of(unasked.why)}});
@@ -45,6 +49,7 @@ Json tell_dossier(const Call& call) {
                                  {"listed", format_day(listing.listed)},
                                  {"expires", format_day(listing.expires)},
                                  {"disputed", listing.disputed}});
+    shown["listings"].back().update(json_of(listing.facts));
   }
   for (const auto& [statement, about] : dossier.records) {
     Json& record = shown["records"].emplace_back(Json::parse(statement));

@@ -19,12 +19,12 @@ struct Question {
   std::optional<simdjson::dom::array> people;
   bool skips_invalid = false;
   /// A single check's.
-  std::optional<std::string> reference;
+  Application application;
 };
 
 Question read_question(const Call& call) {
   Question question{Fields{call->body()}, {call->node().settings().freshness}};
-  auto& [fields, options, people, skips_invalid, reference] = question;
+  auto& [fields, options, people, skips_invalid, application] = question;
   skips_invalid = fields.flag("skip_invalid");
   if (const auto text = fields.text("mode")) {
     const auto mode = parse_mode(*text);
@@ -52,13 +52,15 @@ struct People {
   service::References references;
 };
 
-People read_people(const Call& call, const Question& question, std::vector<std::size_t>& incomplete) {
+People read_people(const Call& call, const Question& question, service::CheckOptions& options) {
   thread_local std::vector<Person> people(1);
   const auto canonicalizer = call->node().canonicalizer();
   if (!question.people) {
-    if (!question.fields.person(canonicalizer, people[0], question.skips_invalid)) incomplete = {0};
+    if (!question.fields.person(canonicalizer, people[0], question.skips_invalid)) options.incomplete = {0};
+    if (question.application.applied) options.applied = {0};
     People one{std::span{people}.first(1)};
-    if (question.reference) one.references[0] = service::checked_reference(*question.reference, people[0]);
+    if (const auto& reference = question.application.reference)
+      one.references[0] = service::checked_reference(*reference, people[0]);
     return one;
   }
   if (const std::size_t size = question.people->size(); people.size() < size) people.resize(size);
@@ -67,11 +69,13 @@ People read_people(const Call& call, const Question& question, std::vector<std::
   std::size_t read = 0;
   for (const Fields::Value value : *question.people) {
     try {
-      std::optional<std::string> reference;
+      Application application;
       const bool is_whole =
-          read_person(value, canonicalizer, people[read], question.skips_invalid, reference);
-      if (reference) references.emplace(read, service::checked_reference(*reference, people[read]));
-      if (!is_whole) incomplete.push_back(read);
+          read_person(value, canonicalizer, people[read], question.skips_invalid, application);
+      if (application.reference)
+        references.emplace(read, service::checked_reference(*application.reference, people[read]));
+      if (application.applied) options.applied.push_back(read);
+      if (!is_whole) options.incomplete.push_back(read);
       ++read;
     } catch (const Error& error) {
       errors.emplace(read + errors.size(), dump(json_of(error)));
@@ -120,10 +124,12 @@ void respond_after(const Call& call, Wait wait, const Question& question) {
 
 void respond(const Call& call, const Question& question) {
   service::CheckOptions options = question.options;
-  const People people = read_people(call, question, options.incomplete);
-  if (auto wait = options.inquiry ? std::nullopt : service::ask_listers(call->node(), people.read, options)) {
+  const People people = read_people(call, question, options);
+  if (auto wait =
+          options.has_asked() ? std::nullopt : service::ask_listers(call->node(), people.read, options)) {
     Question asked = question;
     asked.options.inquiry = options.inquiry;
+    asked.options.signal_inquiry = options.signal_inquiry;
     return respond_after(call, std::move(*wait), asked);
   }
   Answers answers = service::check(call->node(), people.read, options, call->actor());
@@ -139,7 +145,7 @@ void ask(const Call& call, const Question& question) {
 
 void check_one(const Call& call) {
   Question question = read_question(call);
-  question.reference = question.fields.text("reference");
+  question.application = {question.fields.text("reference"), question.fields.flag("applied")};
   ask(call, question);
 }
 

@@ -10,13 +10,6 @@ namespace {
 
 Json tell_guard(const Call& call) { return json_of(service::guard_status(call->node())); }
 
-/// Runs `step` on a thread that may block, once a node that has just started takes changes.
-Route::Handler when_writable(const std::function<void(const Call&)>& step) {
-  return [step](const Call& call) {
-    call->after(service::until_writable(), [=] { call->on(Lane::long_calls, [=] { step(call); }); });
-  };
-}
-
 void turn_guard_on(const Call& call) {
   Fields{call->body()}.finish("an empty object");
   const auto proposal = service::guard_on(call->node(), call->actor());
@@ -48,11 +41,8 @@ Route::Handler change_key(void (*change)(Node&, bool, const risk::Actor&), const
 Route::Handler change_quota(void (*change)(Node&, const std::string&, std::uint64_t, const risk::Actor&)) {
   return when_writable([=](const Call& call) {
     Fields fields{call->body()};
-    const std::string name = fields.required_text("name");
-    const auto identifiers = fields.count("identifiers");
-    fields.finish("name and identifiers");
-    if (!identifiers) refuse_request("`identifiers` is missing", "give it as a whole number");
-    change(call->node(), name, *identifiers, call->actor());
+    const auto [name, identifiers] = take_quota(fields);
+    change(call->node(), name, identifiers, call->actor());
     call->reply(reply_of(tell_guard(call)));
   });
 }

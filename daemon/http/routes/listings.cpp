@@ -25,9 +25,13 @@ void submit_edit(const Call& call, Intent intent, Fields fields, std::optional<D
   node.require_writable();
   const bool counts_paired = intent == Intent::remove && fields.flag("count_paired");
   Terms terms;
-  if (intent == Intent::add)
+  if (intent == Intent::add) {
     terms =
         service::checked_terms(node, fields.text("category"), fields.day("listed"), fields.day("expires"));
+    terms.facts = {static_cast<double>(fields.count("amount").value_or(0)),
+                   fields.count("days_past_due").value_or(0), fields.day("settled")};
+    service::require_allowed(node, terms.facts);
+  }
   const Person person = fields.person(node.canonicalizer());
   // A withdrawal says of each identifier whether it was listed.
   std::vector<Person> people{person};

@@ -96,6 +96,21 @@ class Scrape {
          [](const ListerStatus& list) { return list.standing->left; });
   }
 
+  void signals(const SignalStatus& status) {
+    gauge("signals_applied", "Identifiers that this lender publishes as having applied.", status.applied);
+    gauge("signals_borrowing", "Identifiers that it publishes as borrowing.", status.borrowing);
+    auto& counted = gauges("signals_counted", "Whether answers have all of the lender's signals.");
+    auto& asked = gauges("signals_asked", "Identifiers whose signals the member has asked for today.");
+    auto& left =
+        gauges("signals_left", "What this lender has left today of its quota for the lender's signals.");
+    for (const SignalPartner& partner : status.partners) {
+      const prometheus::Labels lender{{"lender", partner.name}};
+      counted.Add(lender).Set(partner.trouble ? 0 : 1);
+      asked.Add(lender).Set(static_cast<double>(partner.takes.asked));
+      if (partner.standing) left.Add(lender).Set(static_cast<double>(partner.standing->left));
+    }
+  }
+
   void deliveries(const std::vector<webhooks::WebhookStatus>& all) {
     auto& waiting = gauges("webhook_waiting_events", "Events that the webhook has yet to get, up to 10,000.");
     auto& failing = gauges("webhook_failing", "Whether the last delivery to the webhook failed.");
@@ -121,6 +136,7 @@ std::string metrics_of(Api& api) {
   scrape.checks(api.node.check_stats);
   scrape.deliveries(hooks);
   if (status.guard) scrape.guard(*status.guard);
+  if (status.signals && status.follows.empty()) scrape.signals(*status.signals);
   scrape.gauge("ready", "Whether the node is a member or follower and has caught up.", !status.doubt);
   scrape.gauge("warnings", "Warnings in `soden status`.",
                status.warnings.size() + webhooks::warnings_of(hooks).size());

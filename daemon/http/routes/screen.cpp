@@ -23,10 +23,9 @@ Json screen(const Call& call, service::FileIntake& file) {
   std::map<std::string, std::uint64_t> spent;
   const auto check = [&](std::span<const Person> people, std::vector<std::size_t> incomplete,
                          const service::References& references) {
-    const service::CheckOptions options{
-        .freshness = node.settings().freshness,
-        .incomplete = std::move(incomplete),
-        .inquiry = service::answered(node, service::begin_inquiry(node, people))};
+    service::CheckOptions options{.freshness = node.settings().freshness,
+                                  .incomplete = std::move(incomplete)};
+    if (const auto wait = service::ask_listers(node, people, options)) service::block(node, *wait);
     Answers answers = service::check(node, people, options, call->actor());
     for (const auto& [lender, units] : answers.spent) spent[lender] += units;
     if (references.empty()) return answers;
@@ -41,7 +40,8 @@ Json screen(const Call& call, service::FileIntake& file) {
   const auto hear = [&](const service::Screening::Outcome& outcome) {
     if (first_answers.size() < service::rows_in_sample) first_answers.push_back(answer_of(outcome));
   };
-  service::Screening screening{file.layout(), node.sync_state()->categories, {check, write, hear}};
+  service::Screening screening{
+      file.layout(), node.sync_state()->ranked_categories(), node.has_signals(), {check, write, hear}};
   file.read([](const Row&) {}, [&](const Row& row) { screening.take(row); });
   Json report = with_report(file, {{"verdicts", screening.finish()}});
   for (std::size_t row = 0; row < first_answers.size(); ++row)

@@ -38,7 +38,7 @@ Json tell_status(const Call& call) {
               {"fingerprint", status.fingerprint},
               {"consortium", status.consortium},
               {"region", state->region},
-              {"categories", state->categories},
+              {"categories", state->ranked_categories()},
               {"roster_version", status.roster_version},
               {"marking_epoch", status.marking_epoch},
               {"ready", !status.doubt},
@@ -59,6 +59,7 @@ Json tell_status(const Call& call) {
   report["webhooks"] = Json::array();
   for (const webhooks::WebhookStatus& hook : hooks) report["webhooks"].push_back(json_of(hook));
   if (status.guard) report["guard"] = json_of(*status.guard);
+  report["signals"] = json_of(status.signals);
   if (!status.follows.empty()) report["follows"] = status.follows;
   if (status.doubt)
     report.update({{"reason", name_of(*status.doubt)}, {"explanation", explain(*status.doubt)}});
