@@ -1,12 +1,17 @@
 import { aside, badge, button, card, field, h, notice, Outcome, table } from "./dom.js";
 import { ask } from "./node.js";
-import { t, term } from "./words.js";
+import { number, t, term } from "./words.js";
 
 /**
+ * @typedef {{from: number, to: number | null}} Band
+ * @typedef {{lender: string, why: string}} Unasked
+ * @typedef {{applied: {lenders: number, hour: number, day: number, week: number}, borrowing: number,
+ *   unasked: Unasked[]}} Signals
  * @typedef {{kind: string, lender: string, category: string, listed: string, expires: string, disputed: boolean,
- *   same_person: boolean, shared?: boolean, allowed_until?: string}} Match
+ *   same_person: boolean, shared?: boolean, allowed_until?: string, protective?: boolean, settled?: string,
+ *   amount?: Band, days_past_due?: Band}} Match
  * @typedef {{verdict: string, decision: string, score: number, reasons: string[], matches: Match[],
- *   stale: string[], unasked: {lender: string, why: string}[]}} Answer
+ *   stale: string[], unasked: Unasked[], signals?: Signals}} Answer
  */
 
 const kinds = ["phone", "national_id", "email", "bank_account", "device"];
@@ -16,6 +21,18 @@ const tones = { clear: "good", allow: "good", listed: "bad", deny: "bad" };
 
 /** A verdict or a decision. @param {string} word */
 export const ruling = (word) => badge(tones[word] ?? "warn", term(word));
+
+/** @param {Band} band */
+const bandText = ({ from, to }) => (to === null ? `${number(from)}+` : `${number(from)}–${number(to)}`);
+
+/** @param {Unasked[]} lenders */
+const withWhy = (lenders) => lenders.map(({ lender, why }) => `${lender} (${why})`).join(", ");
+
+/** @param {Signals} signals */
+const drawSignals = ({ applied: { lenders, hour, day, week }, borrowing, unasked }) => [
+  h("p", {}, t("signal_counts", ...[lenders, hour, day, week, borrowing].map(number))),
+  unasked.length > 0 && notice("warn", t("signals_unasked", withWhy(unasked))),
+];
 
 /** @param {Match} match */
 const matchRow = (match) => [
@@ -27,6 +44,10 @@ const matchRow = (match) => [
   h(
     "span",
     { class: "row" },
+    match.protective && badge("warn", t("protective")),
+    match.settled && badge("good", t("settled_on", match.settled)),
+    match.amount && badge("faint", t("amount_band", bandText(match.amount))),
+    match.days_past_due && badge("faint", t("days_band", bandText(match.days_past_due))),
     match.same_person && badge("faint", t("same_person")),
     match.shared && badge("faint", t("shared")),
     match.disputed && badge("warn", t("disputed")),
@@ -73,12 +94,9 @@ const drawAnswer = (answer, person) => [
         [t("lender"), t("identifier"), t("category"), t("listed_on"), t("expires"), t("remarks")],
         answer.matches.map(matchRow),
       ),
+    ...(answer.signals ? drawSignals(answer.signals) : []),
     answer.stale.length > 0 && notice("warn", t("stale_lenders", answer.stale.join(", "))),
-    answer.unasked.length > 0 &&
-      notice(
-        "warn",
-        t("unasked_lenders", answer.unasked.map(({ lender, why }) => `${lender} (${why})`).join(", ")),
-      ),
+    answer.unasked.length > 0 && notice("warn", t("unasked_lenders", withWhy(answer.unasked))),
   ),
   answer.matches.length > 0 && corrections(person),
 ];

@@ -79,6 +79,16 @@ export const phrases = {
   remarks: ["Remarks", "Ghi chú"],
   same_person: ["Same person", "Đúng người"],
   shared: ["Listed with many IDs", "Ghi nhận cùng nhiều số định danh"],
+  victim: ["Victim", "Bị mạo danh"],
+  protective: ["Verify who is applying", "Cần xác minh danh tính"],
+  settled_on: ["Settled on {0}", "Đã tất toán ngày {0}"],
+  amount_band: ["Amount {0}", "Số tiền {0}"],
+  days_band: ["{0} days past due", "Quá hạn {0} ngày"],
+  signal_counts: [
+    "Other lenders applied to: {0} in 30 days, {3} in a week, {2} in a day, {1} in an hour. Borrowing from: {4}.",
+    "Số bên cho vay khác đã nhận hồ sơ: {0} trong 30 ngày, {3} trong một tuần, {2} trong một ngày, {1} trong một giờ. Đang vay tại: {4}.",
+  ],
+  signals_unasked: ["The signals of these lenders may be missing: {0}.", "Có thể thiếu tín hiệu của: {0}."],
   disputed: ["Disputed", "Đang khiếu nại"],
   allowed_until: ["Allowed until {0}", "Được bỏ qua đến {0}"],
   stale_lenders: [

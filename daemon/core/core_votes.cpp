@@ -151,7 +151,7 @@ std::vector<std::string> Core::risks_of(const Motion& motion) const {
   if (motion.extends_listings()) {
     risks.emplace_back(
         "once a lender uses this, a node or follower of a release without it takes no more of that lender's "
-        "changes, and calls it stale; have every member upgrade first");
+        "changes, withdrawals included, and calls it stale; have every member upgrade first");
   }
   return risks;
 }

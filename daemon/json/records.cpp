@@ -86,6 +86,7 @@ Json json_of(const risk::Event& event) {
              {"disputed", event.disputed},
              {"same_person", event.same_person}};
   shown.update(json_of(event.facts));
+  if (event.protective) shown["protective"] = true;
   return shown;
 }
 

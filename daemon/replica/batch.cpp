@@ -31,7 +31,7 @@ void Batch::add(const Person& person, const Terms& terms, std::uint32_t line) {
   Claim claim{.line = line,
               .listed = terms.listed ? number_of(*terms.listed) : std::uint16_t{0},
               .expires = terms.expires ? number_of(*terms.expires) : std::uint16_t{0},
-              .facts = terms.facts.packed() & ((1U << Facts::packed_bits) - 1),
+              .facts = (terms.facts ? terms.facts->packed() : Claim::no_facts) & Claim::no_facts,
               .category = std::uint32_t{terms.category.value_or(Claim::no_category)} & Claim::no_category};
   for (std::size_t index = 0; index < person.size(); ++index) {
     claim.mark = marks_[index];

@@ -24,20 +24,21 @@ struct Terms {
   std::optional<std::uint8_t> category;
   std::optional<Day> listed;
   std::optional<Day> expires;
-  /// These are never kept, so that a debt is settled only while the latest word says so.
-  Facts facts;
+  /// All three or none, so that a debt is settled only while the latest word on its facts says so.
+  std::optional<Facts> facts;
 };
 
 /// What one row or request says of one identifier, packed for lists of many millions.
 struct Claim {
   static constexpr std::uint8_t no_category = 0x7f;
+  static constexpr std::uint32_t no_facts = (1 << Facts::packed_bits) - 1;
 
   Mark mark = 0;
   Tag tag = 0;
   std::uint32_t line = 0;
   std::uint16_t listed = 0;  ///< Days since 1970, or 0 if not given.
   std::uint16_t expires = 0;
-  std::uint32_t facts : Facts::packed_bits = 0;
+  std::uint32_t facts : Facts::packed_bits = no_facts;
   std::uint32_t category : 7 = no_category;
   bool has_tag : 1 = false;
 };
@@ -84,6 +85,7 @@ class Batch {
   [[nodiscard]] const Claim* find_claimed_over(std::size_t most) const;
   /// The one that its listings name.
   [[nodiscard]] std::uint8_t epoch() const { return guard_epoch_.value_or(open_epoch()); }
+  [[nodiscard]] bool is_guarded() const { return guard_epoch_.has_value(); }
   [[nodiscard]] std::uint8_t open_epoch() const { return static_cast<std::uint8_t>(markers_.size() - 1); }
 
   struct Alias {
@@ -102,6 +104,7 @@ class Batch {
   [[nodiscard]] const Markers& markers() const { return markers_; }
 
   ImportSource source;
+  bool is_from_file = false;
 
  private:
   /// The national ID behind a claim's tag.

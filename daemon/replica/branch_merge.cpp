@@ -80,6 +80,7 @@ struct State {
 /// Settles marks by the rules in the header, and counts what the operator must be told.
 struct Arbiter {
   Day today;
+  Precedence precedence;
   /// Listings asked for on one side that a withdrawal on the other has undone.
   std::uint64_t undone = 0;
   std::uint64_t guessed = 0;
@@ -122,6 +123,12 @@ struct Arbiter {
         ours.listing == theirs.listing && (ours.shares == theirs.shares || theirs.shares.empty());
     if (are_alike || !theirs.may_be_touched()) return ours;
     if (!ours.may_be_touched()) return theirs;
+    const auto is_victim = [&](const State& one, const State& other) {
+      return one.is_by_hand() && one.listing->is_live(today) && precedence.protects(one.listing->category) &&
+             !other.is_by_hand() && !other.was_withdrawn();
+    };
+    if (is_victim(ours, theirs)) return ours;
+    if (is_victim(theirs, ours)) return theirs;
     const auto is_protected = [&](const State& one, const State& other) {
       const bool was_taken_over = !other.shares.empty() && other.is_touched() && !one.is_touched();
       return !was_taken_over && one.is_by_hand() && one.listing->is_live(today) && !other.is_by_hand() &&
@@ -215,7 +222,7 @@ void supersede(LenderState& own, const std::vector<Coverage>& other, const std::
 }
 
 Effects merge_branch_into(Transaction& store, MemberId self, LenderState& own, Branch& branch,
-                          LocalState& local, Day today) {
+                          LocalState& local, const Precedence& precedence, Day today) {
   const Feed& other = branch.lender_state.feed;
   const bool forked = !includes_history(other, own.feed);
   const Divergence divergence = forked ? journal::divergence_from(store, other) : Divergence{};
@@ -234,7 +241,7 @@ Effects merge_branch_into(Transaction& store, MemberId self, LenderState& own, B
     const auto last = local.replaced.find(source);
     return forked && !branch.hides_news && last != local.replaced.end() && !other.includes(last->second);
   };
-  Arbiter arbiter{today};
+  Arbiter arbiter{today, precedence};
   ListWriter list{store, self, own};
   std::vector<Mark> yielded;
   Bytes row;

@@ -29,16 +29,16 @@ struct Branch {
 /// settles a mark:
 ///
 ///  1. A withdrawal that the other side has not heard of stands. One that it has heard of, and undone, does
-///  not.
+///     not.
 ///  2. If only one side touched the mark, that side's state stands. A replacing import that this node ran
-///  after it
-///     was restored touches every mark that is not listed by hand.
-///  3. A listing made by hand stands, unless the other side withdrew the mark in between.
+///     after it was restored touches every mark that is not listed by hand.
+///  3. A listing made by hand stands, unless the other side withdrew the mark in between, or it is not
+///     protective and a source has taken it over.
 ///  4. A side that is known to have touched the mark prevails, and this node if both are.
 ///  5. Neither history reaches back to the fork. The listing that runs longer stands, and the operator is
-///  told.
+///     told.
 Effects merge_branch_into(Transaction& store, MemberId self, LenderState& own, Branch& branch,
-                          LocalState& local, Day today);
+                          LocalState& local, const Precedence& precedence, Day today);
 
 /// Has `own` claim another history as included, which its next checkpoint tells the members. `unused` are the
 /// numbers of updates whose effects that brings none of.

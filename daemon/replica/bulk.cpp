@@ -1,5 +1,7 @@
 #include "daemon/replica/bulk.hpp"
 
+#include <utility>
+
 #include "daemon/replica/undo.hpp"
 
 namespace soden {
@@ -7,6 +9,8 @@ namespace {
 
 /// About one update's worth, and some tens of milliseconds of the writer's time.
 constexpr std::size_t claims_per_step = 100'000;
+/// Members' live checks wait for a guarded lender's writer, and for their own while it takes the update.
+constexpr std::size_t guarded_claims_per_step = 6'000;
 
 /// How many of `total` marks, spread over a list of `rows`, make a step. A step costs the pages that it
 /// changes, and the fewer the marks, the more likely is each to have a page to itself.
@@ -51,16 +55,22 @@ Tally publish_bulk(const Batch& batch, Intent intent, const BulkPlan& plan, std:
   Tally tally;
   const std::uint64_t total = batch.size() + plan.leftovers.marks.size() + plan.leftovers.holds.size();
   std::uint64_t done = 0;
-  for (auto run = batch.runs().begin(); run != batch.runs().end();) {
+  const std::size_t size =
+      std::min(step_size(batch.size(), rows), batch.is_guarded() ? guarded_claims_per_step : claims_per_step);
+  auto run = batch.runs().begin();
+  std::span<const Claim> rest = *run++;
+  do {
     const auto edit_some = [&](Editor& editor) {
-      for (const std::uint64_t enough = done + step_size(batch.size(), rows);
-           run != batch.runs().end() && done < enough; ++run) {
-        editor.edit(intent, batch, *run, tally);
-        done += run->size();
+      for (const std::uint64_t enough = done + size; done < std::min<std::uint64_t>(enough, batch.size());) {
+        while (rest.empty()) rest = *run++;
+        std::size_t count = std::min<std::size_t>(enough - done, rest.size());
+        while (count < rest.size() && rest[count].mark == rest[count - 1].mark) ++count;
+        editor.edit(intent, batch, std::exchange(rest, rest.subspan(count)).first(count), tally);
+        done += count;
       }
     };
     step(edit_some, done, total);
-  }
+  } while (done < batch.size());
   if (intent != Intent::replace) return tally;
 
   in_steps(plan.leftovers.marks, rows, [&](std::span<const Mark> some) {

@@ -176,15 +176,19 @@ Listing Editor::combine(Intent intent, std::uint8_t epoch, const Case& subject,
                .listed = last_day};
   std::vector<Tag> tags;
   for (const Claim& claim : subject.claims) {
-    std::uint8_t category = old ? old->category : default_category_;
-    Day listed = old ? old->listed : today_;
-    Day expires = old ? old->expires : default_expiry_;
+    // A victim takes nothing over from the debt that they were listed for.
+    const bool keeps = old && (claim.category == Claim::no_category ||
+                               !precedence_.protects(claim.category) || precedence_.protects(old->category));
+    std::uint8_t category = keeps ? old->category : default_category_;
+    Day listed = keeps ? old->listed : today_;
+    Day expires = keeps ? old->expires : default_expiry_;
+    Facts facts = keeps && intent != Intent::replace ? old->facts : Facts{};
+    if (claim.facts != Claim::no_facts) facts = Facts::unpacked(claim.facts);
     if (claim.category != Claim::no_category) category = claim.category;
     if (claim.listed != 0) listed = day_numbered(claim.listed);
-    if (claim.listed != 0 && !old) expires = default_expiry_of(listed);
+    if (claim.listed != 0 && !keeps) expires = default_expiry_of(listed);
     if (claim.expires != 0) expires = day_numbered(claim.expires);
     const bool is_first = &claim == subject.claims.data();
-    const Facts facts = Facts::unpacked(claim.facts);
     next.category = is_first ? category : precedence_.prevailing(next.category, category);
     next.facts = is_first ? facts : next.facts.with(facts);
     next.listed = std::min({next.listed, listed, expires});
@@ -209,7 +213,8 @@ std::pair<Listing, Shares> Editor::combine_shares(Intent intent, const Batch& ba
   std::optional<Listing> old = subject.live;
   const auto own = std::ranges::find(others, source, &Share::source);
   if (own != others.end()) {
-    std::tie(old->category, old->listed, old->expires) = std::tie(own->category, own->listed, own->expires);
+    std::tie(old->category, old->listed, old->expires, old->facts) =
+        std::tie(own->category, own->listed, own->expires, own->facts);
     others.erase(own);
   } else if (!others.empty()) {
     old.reset();
@@ -237,6 +242,15 @@ void Editor::join_hold(const ImportSource& source, const Case& subject) {
   for (const Batch::Alias& alias : subject.aliases) join(alias.older);
 }
 
+// An export goes on naming the loans that a thief took, after someone has reported the victim.
+bool Editor::is_protected(Intent intent, const Batch& batch, const Case& subject, const Listing& next) const {
+  if (!subject.live || !precedence_.protects(subject.live->category)) return false;
+  if (intent == Intent::add) return batch.is_from_file && !precedence_.protects(next.category);
+  const bool is_its_own = batch.source.id != no_source ? has_share(subject.shares, batch.source.id)
+                                                       : intent == Intent::replace && subject.shares.empty();
+  return subject.live->by_hand || (!is_its_own && !precedence_.protects(next.category));
+}
+
 void Editor::list(Intent intent, const Batch& batch, const Case& subject, Tally& tally) {
   const std::uint8_t epoch = batch.epoch();
   const bool has_source = batch.source.id != no_source;
@@ -254,10 +268,7 @@ void Editor::list(Intent intent, const Batch& batch, const Case& subject, Tally&
     return;
   }
   const bool moves = subject.moves;
-  // An export goes on naming the loans that a thief took, after someone has reported the victim.
-  const bool is_protected = intent != Intent::add && subject.live && subject.live->by_hand &&
-                            precedence_.protects(subject.live->category);
-  if ((intent == Intent::replace && next.by_hand) || is_protected) {
+  if ((intent == Intent::replace && next.by_hand) || is_protected(intent, batch, subject, next)) {
     // The file has no say in it, but can move one that has no national IDs, since the file's may be
     // another's.
     const Listing& old = subject.live.value();
@@ -266,8 +277,8 @@ void Editor::list(Intent intent, const Batch& batch, const Case& subject, Tally&
       if (moves) tally.count_unmoved(old);
       return;
     }
-    next = {epoch, old.category, false, true, old.listed, old.expires, {}, old.facts};
-    shares.clear();
+    next = {epoch, old.category, false, old.by_hand, old.listed, old.expires, {}, old.facts};
+    shares = subject.shares;
   }
   if (next.is_shared() && next.is_live(today_)) {
     ++tally.shared;

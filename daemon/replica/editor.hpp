@@ -29,8 +29,8 @@ class Editor {
 
   Editor(const Store& store, MemberId self, const Roster& roster, Day today, Fork fork = Fork::none);
 
-  /// Adds to the draft what `claims`, one of the batch's runs, call for. The draft must not yet touch their
-  /// marks or aliases.
+  /// Adds to the draft what `claims`, all of the batch's on some marks, call for. The draft must not yet
+  /// touch their marks or aliases.
   void edit(Intent intent, const Batch& batch, std::span<const Claim> claims, Tally& tally);
   /// Throws Error `invalid_date` if adding the batch would leave an identifier unlisted, as already expired.
   void require_live(const Batch& batch);
@@ -90,6 +90,9 @@ class Editor {
   void look_up(Case& subject);
   void withdraw(std::uint8_t epoch, const Case& subject, Tally& tally);
   void list(Intent intent, const Batch& batch, const Case& subject, Tally& tally);
+  /// Whether a file must leave a protective listing as it is, and not make it `next`.
+  [[nodiscard]] bool is_protected(Intent intent, const Batch& batch, const Case& subject,
+                                  const Listing& next) const;
   [[nodiscard]] Listing combine(Intent intent, std::uint8_t epoch, const Case& subject,
                                 const std::optional<Listing>& old) const;
   /// The listing with the source's share as the claims have it.

@@ -41,7 +41,8 @@ void OwnFeed::extend_branch(std::span<const Update> updates) {
 
 void OwnFeed::merge_branch() {
   replica_.change_own([&](Transaction& transaction, LenderState& next, LocalState& local) {
-    Effects effects = merge_branch_into(transaction, replica_.self(), next, branch_, local, replica_.today());
+    Effects effects = merge_branch_into(transaction, replica_.self(), next, branch_, local,
+                                        replica_.roster().precedence(), replica_.today());
     clear_lender(transaction, table::branch);
     // The branch may hold later imports than the one that this store remembers.
     undo::forget(transaction);

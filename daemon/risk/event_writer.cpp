@@ -83,6 +83,7 @@ void EventWriter::write(Event::Type type, Mark mark, const Listing& listing, con
                 out.setLender(roster.find(lender)->name);
                 out.setCategory(roster.categories().at(listing.category).name);
                 out.setFacts(listing.facts.packed());
+                out.setProtective(roster.categories().at(listing.category).is_protective);
                 out.setListed(number_of(listing.listed));
                 out.setExpires(number_of(listing.expires));
                 out.setDisputed(listing.disputed);

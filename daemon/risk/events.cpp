@@ -82,6 +82,7 @@ Event open(const Vault& vault, std::uint64_t cursor, ByteView record) {
     event.expires = day_numbered(in.getExpires());
     event.disputed = in.getDisputed();
     event.facts = Facts::unpacked(in.getFacts());
+    event.protective = in.getProtective();
     event.same_person = in.getSamePerson();
     return event;
   });

@@ -39,6 +39,7 @@ struct Event {
   Day expires;
   bool disputed = false;
   Facts facts;
+  bool protective = false;
   /// As a check of the borrower's identifiers would say.
   bool same_person = false;
   /// An alert has only a lender and these. They name no person.

@@ -43,8 +43,9 @@ bool fits(const Rule& rule, const Match& match, const Evidence& evidence) {
          age >= rule.min_age.value_or(age) && age <= rule.max_age.value_or(age);
 }
 
+/// An allowance does not end that: a victim whom others list wrongly is just who gets one.
 bool needs_verifying(const Match& match, const Policy& policy) {
-  return match.protective && !match.allowed && policy.weight_of(match.lender) > 0;
+  return match.protective && policy.weight_of(match.lender) > 0;
 }
 
 /// The lenders that speak for a rule, each once.

@@ -59,6 +59,7 @@ struct Event {
   samePerson @12 :Bool;
   details @13 :List(Detail);  # Of an event about no borrower.
   facts @14 :UInt32;
+  protective @15 :Bool;
   struct Detail {
     name @0 :Text;
     text @1 :Text;

@@ -241,14 +241,15 @@ BulkResult apply(Node& node, Batch batch, const BulkOptions& options, const RowC
 BulkResult apply_file(Node& node, FileIntake& file, const BulkOptions& options) {
   node.require_writable();
   Batch batch{node.markers(), node.sync_state()->may_guard};
+  batch.is_from_file = true;
   const Canonicalizer canonicalizer = node.canonicalizer().value();
   RowCounts counts;
   const auto take = [&](const Row& row) {
     const auto line = std::min<std::uint64_t>(row.line, std::numeric_limits<std::uint32_t>::max());
     Terms terms{row.category, row.listed, row.expires};
-    if (row.amount || row.days_past_due || row.settled) {
-      terms.facts = {row.amount.value_or(0), row.days_past_due.value_or(0), row.settled};
-      require_allowed(node, terms.facts);
+    if (row.has_fact_columns) {
+      terms.facts = Facts{row.amount.value_or(0), row.days_past_due.value_or(0), row.settled};
+      require_allowed(node, *terms.facts);
     }
     batch.add(row.person, terms, static_cast<std::uint32_t>(line));
     require_at_most(batch.size() + batch.spared().size(), max_file_identifiers, "identifiers");

@@ -18,6 +18,7 @@ namespace {
 
 double unit_stated_in(std::string_view header) {
   const std::string words = words_of(header);
+  if (vocabulary::billions.is_in(words)) return 1e9;
   return vocabulary::millions.is_in(words) ? 1e6 : vocabulary::thousands.is_in(words) ? 1e3 : 1;
 }
 
@@ -81,6 +82,7 @@ bool Details::read_category(const Source& source, std::string_view text, Row& ro
 }
 
 bool Details::read_fact(const Source& source, std::string_view text, Row& row) const {
+  row.has_fact_columns = true;
   if (is_blank(text)) return true;
   if (source.field == Field::settled) return read_flag(text) == false || read_day(source, text, row);
   const std::optional<double> number = read_amount(text);

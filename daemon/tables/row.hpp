@@ -93,6 +93,8 @@ struct Row {
   std::optional<std::uint64_t> days_past_due;
   /// At most a day after today.
   std::optional<Day> settled;
+  /// Whether the list has a column for any of those three.
+  bool has_fact_columns = false;
   /// How many of its identifiers were repaired.
   std::uint32_t repairs = 0;
   /// Column and cause, without the line: `column "SĐT": the phone has masked digits`. Quotes no cell.

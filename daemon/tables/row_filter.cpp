@@ -53,6 +53,7 @@ RowFilter::RowFilter(const Plan& plan, const Settings& settings) : settings_{set
     const bool is_category = plan.layout.columns[i].field == Field::category;
     if (is_category && cue == Cue::none) category_column_ = i;
     if (plan.layout.columns[i].field == Field::settled) settled_column_ = i;
+    if (plan.layout.columns[i].field == Field::days_past_due) days_column_ = i;
     const bool is_chosen = plan.uses[i].chosen && !is_fact(plan.layout.columns[i].field);
     const auto is_tested = [&](bool negated) {
       return std::ranges::any_of(tests_,
@@ -77,14 +78,11 @@ std::string_view RowFilter::weigh(const Record& record) {
     if ((std::ranges::count(test.values, key_of(record.cell(test.column))) > 0) == test.negated)
       return test.cause;
   }
+  if (has_day_settled(record)) return weigh_settled(record);
   // A fraud or a debt that was written off leaves no balance, so a row's own word outweighs a zero.
   bool vouched = !is_blank(record.cell(category_column_));
-  // A row with a day settled is listed as that, so it needs only to be the borrower's.
-  const bool is_settled = has_nonzero_digit(record.cell(settled_column_));
   for (Gauge& gauge : gauges_) {
-    gauge.latest = is_settled && !is_about_role(gauge.cue)
-                       ? Says::nothing
-                       : recall(gauge, trimmed(record.cell(gauge.column)));
+    gauge.latest = recall(gauge, trimmed(record.cell(gauge.column)));
     if (gauge.settled_by_option && gauge.latest == Says::perhaps_goes) gauge.latest = Says::goes;
     gauge.seen_known_word |= gauge.latest == Says::stays || gauge.latest == Says::goes;
     if (gauge.seen_known_word && gauge.unknown_word) refuse_unknown(gauge);
@@ -97,6 +95,39 @@ std::string_view RowFilter::weigh(const Record& record) {
     if (gauge.latest == Says::unknown && !gauge.settled_by_option) note_unknown(gauge, record);
   }
   return {};
+}
+
+bool RowFilter::has_day_settled(const Record& record) const {
+  const std::string_view cell = record.cell(settled_column_);
+  if (!has_nonzero_digit(cell)) return false;
+  std::string scratch;
+  const DateReading date = read_date(tidy(cell, scratch), settings_.date_order, settings_.utc_offset);
+  return !date.unset;  // One that cannot be read is rejected later, unless the row is left off.
+}
+
+std::string_view RowFilter::weigh_settled(const Record& record) {
+  // A loan book has its good customers too, so being in the file shows nothing.
+  bool was_late =
+      !is_blank(record.cell(category_column_)) || read_amount(trimmed(record.cell(days_column_))) >= 1;
+  for (Gauge& gauge : gauges_) {
+    const std::string_view cell = trimmed(record.cell(gauge.column));
+    const Says says = recall(gauge, cell);
+    if (is_about_role(gauge.cue)) {
+      if (says == Says::perhaps_goes && !gauge.settled_by_option) refuse_hint(gauge, record.line);
+      if (says == Says::unknown && !gauge.settled_by_option) note_unknown(gauge, record);
+      if (says == Says::goes || says == Says::perhaps_goes) return gauge.cause;
+    } else if (gauge.cue == Cue::debt_group || gauge.mapped) {
+      if (says != Says::stays && (gauge.mapped || says != Says::nothing)) return gauge.cause;
+      was_late |= says == Says::stays;
+    } else if (says == Says::goes &&
+               (gauge.cue == Cue::active ||
+                vocabulary::struck_off.is_in(words_of(gauge.cue == Cue::ended ? gauge.name : cell)))) {
+      return gauge.cause;
+    } else if (gauge.cue == Cue::status) {
+      was_late |= says == Says::stays || says == Says::perhaps_goes;
+    }
+  }
+  return was_late ? "" : "the row is settled, and nothing in it says that it was late";
 }
 
 RowFilter::Says RowFilter::recall(Gauge& gauge, std::string_view cell) const {

@@ -21,7 +21,8 @@ class RowFilter {
   /// Why the row is left off, or nothing. The text lasts as long as the filter. Throws Error
   /// `ambiguous_file` where the file hints that a row does not count, and no option has settled it.
   [[nodiscard]] std::string_view cause(const Record& record) {
-    return tests_.empty() && gauges_.empty() ? std::string_view{} : weigh(record);
+    return tests_.empty() && gauges_.empty() && settled_column_ == SIZE_MAX ? std::string_view{}
+                                                                            : weigh(record);
   }
   /// Whether it reads that column.
   [[nodiscard]] bool reads(std::size_t column) const;
@@ -53,6 +54,10 @@ class RowFilter {
   };
 
   std::string_view weigh(const Record& record);
+  /// Whether the row has a day in the column that `--column` names as `settled`.
+  [[nodiscard]] bool has_day_settled(const Record& record) const;
+  /// `weigh` for such a row, which is listed as settled if it is known to have been late.
+  std::string_view weigh_settled(const Record& record);
   [[nodiscard]] Says recall(Gauge& gauge, std::string_view cell) const;
   [[nodiscard]] Says read(const Gauge& gauge, std::string_view cell) const;
   [[nodiscard]] Says read_debt_group(const Gauge& gauge, std::string_view cell) const;
@@ -66,6 +71,7 @@ class RowFilter {
   std::vector<Gauge> gauges_;
   std::size_t category_column_ = SIZE_MAX;
   std::size_t settled_column_ = SIZE_MAX;
+  std::size_t days_column_ = SIZE_MAX;
 };
 
 }  // namespace soden::tables

@@ -60,6 +60,7 @@ inline const std::array<FieldWords, 15> fields{{
 }};
 inline const Lexicon amount_fillers{"vnd dong d usd trieu nghin"};
 /// Anywhere in the header of a column of amounts.
+inline const Lexicon billions{"ty ti billion billions"};
 inline const Lexicon millions{"trieu trd million millions"};
 inline const Lexicon thousands{"nghin ngandong thousand thousands"};
 /// What may stand beside an identifier's name without making it someone else's.
@@ -186,6 +187,10 @@ inline const Lexicon settled_word{
     "datra datrano dathanhtoan dathu dathuhoi dadong donghopdong thanhly daxoa dahuy hethieuluc hoantat "
     "hoanthanh paid repaid closed deleted removed cancelled canceled inactive cleared resolved recovered "
     "completed remove delete revoked withdrawn"};
+/// Anywhere: of those, the words that take a row off the list, and do not only say that it was paid.
+inline const Lexicon struck_off{
+    "xoa huy go gobo gokhoi rakhoi loaikhoi nhapnham ghinham del delete deleted remove removed delisted "
+    "cancelled canceled void revoked withdrawn whitelist whitelisted"};
 inline const Lexicon good_standing{
     "tot binhthuong tronghan dunghan dutieuchuan dangvay khongno xoa huy dong xong good goodstanding current "
     "performing normal ontime uptodate void"};

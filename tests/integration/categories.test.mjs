@@ -5,6 +5,7 @@ import path from "node:path";
 import { before, test } from "node:test";
 
 import {
+  backUp,
   configure,
   eventually,
   file,
@@ -131,6 +132,80 @@ test("a victim is verified and never denied, is no 1 to Redis, and outlasts the 
   assert.deepEqual([isMember(10), isMember(11)], ["1", "0"]);
   soden("lender3", "add", "--phone", phone(11), "--wait");
   assert.equal(isMember(11), "1", "one lender cannot clear another's listing");
+});
+
+test("no other file, allowance or lost branch takes a victim's protection away", async () => {
+  const rows = (category, ...people) =>
+    file(`${category}.csv`, `phone,category\n${people.map((n) => `${phone(n)},${category}\n`).join("")}`);
+  const categories = async (...people) =>
+    Promise.all(people.map(async (n) => (await byPhone("lender2", n)).matches[0].category));
+  soden("lender2", "watch", "--phone", phone(40), "--reference", "L-40");
+  soden("lender1", "import", rows("victim", 40));
+  soden("lender1", "add", "--phone", phone(41), "--listed", "2024-01-05", "--amount", "500");
+  soden("lender1", "add", "--phone", phone(41), "--category", "victim");
+  const debts = rows("default", 40, 41, 42);
+  soden("lender1", "source", "save", "debts", debts);
+  soden("lender1", "import", debts);
+  soden("lender1", "add", "--file", rows("fraud", 40, 41));
+  soden("lender1", "import", "--source", "debts", "--replace", "--wait", debts);
+  assert.deepEqual(await categories(40, 41, 42), ["victim", "victim", "default"]);
+  const [match] = (await byPhone("lender2", 41)).matches;
+  assert.deepEqual([match.listed > "2024-01-05", match.amount], [true, undefined]);
+  assert.equal(soden("lender2", "events").events.at(-1).protective, true);
+  soden("lender2", "allow", "--phone", phone(41), "--reason", "came in person");
+  assert.equal((await byPhone("lender2", 41)).decision, "review");
+
+  const backup = backUp("lender1");
+  soden("lender1", "add", "--phone", phone(42), "--category", "victim", "--wait");
+  for (const name of names) await stop(name);
+  fs.rmSync(path.join(folder, "lender1/store"), { recursive: true });
+  soden("lender1", "restore", backup);
+  await start("lender1");
+  soden("lender1", "import", "--source", "debts", "--replace", debts);
+  for (const name of ["lender2", "lender3"]) await start(name);
+  await eventually(() => soden("lender1", "status").ready);
+  soden("lender1", "add", "--phone", phone(43), "--wait");
+  await agree(names);
+  assert.deepEqual(await categories(42), ["victim"]);
+  fs.rmSync(backup);
+});
+
+test("a loan book with days settled lists only those who were late, and a plain add keeps their facts", async () => {
+  const book = [
+    ["Trong hạn", 1, 0, "1900-01-01", false],
+    ["Đã tất toán", 1, 0, "2025-03-15", false],
+    ["Đã tất toán", "", 0, "2025-03-15", false],
+    ["Deleted", 4, 200, "2025-03-15", false],
+    ["Đã tất toán", 4, 0, "2025-03-15", true],
+    ["Đã tất toán", "", 45, "2025-03-15", true],
+    ["Nợ xấu", 5, 400, "", true],
+  ];
+  const rows = book.map((row, n) => `${phone(50 + n)},2,${row.slice(0, 4)}\n`).join("");
+  const list = file("book.csv", `SĐT,Khoản vay (tỷ đồng),Trạng thái,Nhóm nợ,DPD,Ngày tất toán\n${rows}`);
+  soden(
+    "lender1",
+    "import",
+    list,
+    "--column",
+    "amount=2",
+    "--column",
+    "days_past_due=5",
+    "--column",
+    "settled=6",
+  );
+  const matches = await Promise.all(book.map(async (_, n) => (await byPhone("lender1", 50 + n)).matches[0]));
+  assert.deepEqual(
+    matches.map(Boolean),
+    book.map((row) => row[4]),
+  );
+  assert.deepEqual(
+    [matches[4].settled, matches[6].settled, matches[6].amount.from],
+    ["2025-03-15", undefined, 1e9],
+  );
+  assert.equal(soden("lender1", "add", "--phone", phone(54)).changed, 1, "it is now by hand");
+  assert.equal((await byPhone("lender1", 54)).matches[0].settled, "2025-03-15");
+  soden("lender1", "add", "--phone", phone(54), "--days-past-due", "3");
+  assert.equal((await byPhone("lender1", 54)).matches[0].settled, undefined);
 });
 
 test("an added category ranks as voted, and a policy and a notice can name it", async (t) => {

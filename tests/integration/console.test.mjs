@@ -163,6 +163,32 @@ test("a newcomer is proposed, and another proposal is carried, by vote", async (
   await see("Nothing awaits a vote");
 });
 
+test("an answer shows signals, facts and a victim", async () => {
+  for (const words of [["add-category", "victim"], ["allow-facts"]]) {
+    const { proposal } = soden("lender2", "member", ...words);
+    for (const n of [1, 3, 4]) soden(`lender${n}`, "member", "approve", proposal);
+    await eventually(() =>
+      soden("lender2", "member", "list").proposals.every((open) => open.proposal !== proposal),
+    );
+  }
+  for (const n of [1, 2]) soden(`lender${n}`, "signals", "on");
+  const person = ["--phone", "0905000111"];
+  soden("lender2", "check", ...person, "--applied");
+  soden("lender2", "add", ...person, "--category", "victim");
+  soden("lender3", "add", ...person, "--amount", "5000000", "--settled", "2025-03-15");
+  await open("Check");
+  await eventually(async () => {
+    await page.getByLabel("Phone").fill(person[1]);
+    await page.keyboard.press("Enter");
+    await see("Other lenders applied to: 1 in 30 days");
+    return (await page.locator("main tbody tr").count()) === 2;
+  });
+  for (const text of ["Verify who is applying", "Settled on 2025-03-15", "Amount 3,000,000–9,999,999"])
+    await see(text);
+  await shoot("signals");
+  for (const n of [1, 2]) soden(`lender${n}`, "signals", "off");
+});
+
 test("another site can neither drive it nor frame it", async (context) => {
   const site = http.createServer((_, response) =>
     response.writeHead(200, { "Content-Type": "text/html" }).end(`<iframe src="${origin}"></iframe>`),

@@ -28,9 +28,11 @@ void submit_edit(const Call& call, Intent intent, Fields fields, std::optional<D
   if (intent == Intent::add) {
     terms =
         service::checked_terms(node, fields.text("category"), fields.day("listed"), fields.day("expires"));
-    terms.facts = {static_cast<double>(fields.count("amount").value_or(0)),
-                   fields.count("days_past_due").value_or(0), fields.day("settled")};
-    service::require_allowed(node, terms.facts);
+    const auto amount = fields.count("amount");
+    const auto days = fields.count("days_past_due");
+    if (const auto settled = fields.day("settled"); amount || days || settled)
+      service::require_allowed(
+          node, terms.facts.emplace(static_cast<double>(amount.value_or(0)), days.value_or(0), settled));
   }
   const Person person = fields.person(node.canonicalizer());
   // A withdrawal says of each identifier whether it was listed.
