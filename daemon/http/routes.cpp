@@ -15,7 +15,10 @@ std::vector<Route>& route_table() {
 Routes::Routes(std::initializer_list<Route> routes) {
   for (Route route : routes) {
     if (route.method == "GET") route.input.max_body = 0;
-    route_table().push_back(std::move(route));
+    // Each request looks for its route from the front, and nearly all are checks.
+    std::vector<Route>& table = route_table();
+    const auto place = route.scope == Scope::check ? table.begin() : table.end();
+    table.insert(place, std::move(route));
   }
 }
 

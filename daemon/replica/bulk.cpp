@@ -10,7 +10,8 @@ namespace {
 /// About one update's worth, and some tens of milliseconds of the writer's time.
 constexpr std::size_t claims_per_step = 100'000;
 /// Members' live checks wait for a guarded lender's writer, and for their own while it takes the update.
-constexpr std::size_t guarded_claims_per_step = 6'000;
+constexpr std::size_t guarded_claims_per_step = 24'000;
+constexpr std::size_t guarded_changes_per_step = 4'000;
 
 /// How many of `total` marks, spread over a list of `rows`, make a step. A step costs the pages that it
 /// changes, and the fewer the marks, the more likely is each to have a page to itself.
@@ -62,8 +63,9 @@ Tally publish_bulk(const Batch& batch, Intent intent, const BulkPlan& plan, std:
   do {
     const auto edit_some = [&](Editor& editor) {
       for (const std::uint64_t enough = done + size; done < std::min<std::uint64_t>(enough, batch.size());) {
+        if (batch.is_guarded() && editor.draft().change.size() >= guarded_changes_per_step) return;
         while (rest.empty()) rest = *run++;
-        std::size_t count = std::min<std::size_t>(enough - done, rest.size());
+        std::size_t count = std::min<std::size_t>({enough - done, rest.size(), guarded_changes_per_step});
         while (count < rest.size() && rest[count].mark == rest[count - 1].mark) ++count;
         editor.edit(intent, batch, std::exchange(rest, rest.subspan(count)).first(count), tally);
         done += count;

@@ -175,7 +175,7 @@ std::vector<Bytes> Replica::updates(MemberId lender, std::uint64_t from, std::si
   std::vector<Bytes> found;
   if (feed(lender).head.seq == 0) return found;
   // They are applied in one step of the receiver's writer, which its checks of a guarded list wait for.
-  constexpr std::size_t max_guarded_bytes = 32 << 10;
+  constexpr std::size_t max_guarded_bytes = 16 << 10;
   if (lender_state(lender).guarding.guards()) max_bytes = std::min(max_bytes, max_guarded_bytes);
   std::size_t bytes = 0;
   store_.read()->scan(table::feed(lender), from, last_key, [&](std::uint64_t, ByteView update) {
