@@ -82,7 +82,15 @@ for (const [n, marking] of [
     assert.equal(soden("lender1", "explain", "--reference", `APP-${n}`).checks.length, 1);
 
     const { erased, remains } = soden("lender1", "erase", ...who(n));
-    const expected = { listings: 2, allowances: 1, watched: 2, events: 4, disputes: 2, checks: 1 };
+    const expected = {
+      listings: 2,
+      allowances: 1,
+      watched: 2,
+      signals: 0,
+      events: 4,
+      disputes: 2,
+      checks: 1,
+    };
     for (const counts of [trial.erased, erased])
       assert.deepEqual(counts, { ...expected, audit_records: counts.audit_records });
     assert.deepEqual(

@@ -143,7 +143,7 @@ BOOST_FIXTURE_TEST_CASE_TEMPLATE(every_table_can_exist_at_once, Kind, Stores, Ki
     for (Table table{kind}; table.is_valid(); ++table.index) transaction->put(all.emplace_back(table), 0, {});
   }
   transaction->commit();
-  BOOST_TEST(all.size() == 8254U);
+  BOOST_TEST(all.size() == 2U * 4096 + 61 + 512);
   BOOST_TEST((this->store->read()->tables() == all));
 }
 
