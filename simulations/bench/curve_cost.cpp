@@ -13,9 +13,9 @@ namespace soden::bench {
 namespace {
 
 /// The median of many short rounds, so that an interruption does not raise the floor.
-double seconds_for(const std::function<int()>& call) {
+double seconds_for(std::size_t count, const std::function<int()>& call) {
   constexpr int calls = 20;
-  std::vector<double> rounds(101);
+  std::vector<double> rounds(count);
   for (double& seconds : rounds) {
     const Stopwatch watch;
     for (int done = 0; done < calls; ++done) {
@@ -28,7 +28,7 @@ double seconds_for(const std::function<int()>& call) {
 
 }  // namespace
 
-CurveCost::CurveCost() {
+CurveCost::CurveCost(std::size_t rounds) {
   if (sodium_init() < 0) throw Wrong{"libsodium does not start"};
   std::array<std::uint8_t, 32> scalar{};
   std::array<std::uint8_t, 32> point{};
@@ -37,13 +37,16 @@ CurveCost::CurveCost() {
   crypto_core_ristretto255_scalar_random(scalar.data());
   crypto_core_ristretto255_random(point.data());
   randombytes_buf(hash.data(), hash.size());
-  multiply_ =
-      seconds_for([&] { return crypto_scalarmult_ristretto255(out.data(), scalar.data(), point.data()); });
+  multiply_ = seconds_for(
+      rounds, [&] { return crypto_scalarmult_ristretto255(out.data(), scalar.data(), point.data()); });
   multiply_base_ =
-      seconds_for([&] { return crypto_scalarmult_ristretto255_base(out.data(), scalar.data()); });
-  add_ = seconds_for([&] { return crypto_core_ristretto255_add(out.data(), point.data(), point.data()); });
-  from_hash_ = seconds_for([&] { return crypto_core_ristretto255_from_hash(out.data(), hash.data()); });
-  invert_ = seconds_for([&] { return crypto_core_ristretto255_scalar_invert(out.data(), scalar.data()); });
+      seconds_for(rounds, [&] { return crypto_scalarmult_ristretto255_base(out.data(), scalar.data()); });
+  add_ = seconds_for(rounds,
+                     [&] { return crypto_core_ristretto255_add(out.data(), point.data(), point.data()); });
+  from_hash_ =
+      seconds_for(rounds, [&] { return crypto_core_ristretto255_from_hash(out.data(), hash.data()); });
+  invert_ =
+      seconds_for(rounds, [&] { return crypto_core_ristretto255_scalar_invert(out.data(), scalar.data()); });
 }
 
 double CurveCost::asking(double identifiers, double lists) const {

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <cstddef>
+
 namespace soden::bench {
 
 /// What libsodium's group calls take on one core of this machine, in seconds, and what RFC 9497 needs of
 /// them. Hashing is left out, so these floors are a little low.
 class CurveCost {
  public:
-  CurveCost();
+  /// Each round takes about 5 ms.
+  explicit CurveCost(std::size_t rounds = 101);
 
   [[nodiscard]] double multiplication() const { return multiply_; }
   /// A lender's mark for one of its own listings.

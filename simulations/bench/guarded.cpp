@@ -33,11 +33,16 @@ class GuardedRun {
     const double open = median(time_checks(asked, 8));
     print_heading(fmt::format("A check of two identifiers against {} guarded lists", guarded_lenders));
     guard_all();
-    const CurveCost cost;
-    const double fresh = median(time_checks(asked, 1));
+    std::vector<double> times;
+    std::vector<double> floors;
+    for (std::uint64_t first = 0; first < asked.count; first += 20) {
+      floors.push_back(CurveCost{3}.asking(2, guarded_lenders));
+      std::ranges::copy(time_checks({first, 20, 1}, 1), std::back_inserter(times));
+    }
+    const double fresh = median(times);
     const double cached = median(time_checks(asked, 8));
-    const double floor = cost.asking(2, guarded_lenders);
-    print_figure("One libsodium multiplication", cost.multiplication() * 1e6, "us");
+    const double floor = median(floors);
+    print_figure("One libsodium multiplication", CurveCost{}.multiplication() * 1e6, "us");
     print_figure("Its libsodium calls, end to end", floor * 1e3, "ms");
     print_figure("New applicant, p50", fresh * 1e3, "ms", against_target(fresh * 1e3, 10));
     print_figure("  over those calls", fresh / floor, "x", against_target(fresh / floor, 1.3));
@@ -130,10 +135,11 @@ class GuardedRun {
     return times;
   }
 
-  /// Times `job` while new applicants come ten times a second. The floor has their arithmetic too.
+  /// Times `job` while new applicants come ten times a second. The floor has their arithmetic too. A
+  /// machine's speed wanders, so the floor is the mean of samples taken throughout.
   void beside_live_checks(const std::function<double(const CurveCost&)>& work_of,
                           const std::function<void()>& job) {
-    const CurveCost cost;
+    std::vector<CurveCost> costs;
     BareClient client{net_[1].socket()};
     auto running = std::async(std::launch::async, [&] {
       const Stopwatch watch;
@@ -143,11 +149,13 @@ class GuardedRun {
     std::vector<double> times;
     do {
       times.push_back(time_check(client, next_applicant_++));
+      if (times.size() % 20 == 1) costs.emplace_back(3);
     } while (running.wait_for(std::chrono::milliseconds{100}) != std::future_status::ready);
     const double seconds = running.get();
-    const double floor =
-        (work_of(cost) + static_cast<double>(times.size()) * cost.asking(2, guarded_lenders)) /
-        std::thread::hardware_concurrency();
+    double work = 0;
+    for (const CurveCost& cost : costs)
+      work += work_of(cost) + static_cast<double>(times.size()) * cost.asking(2, guarded_lenders);
+    const double floor = work / static_cast<double>(costs.size()) / std::thread::hardware_concurrency();
     const double p99 = percentile(times, 99) * 1e3;
     print_figure("Its libsodium calls, on all cores", floor, "s");
     print_figure("soden", seconds, "s");
