@@ -270,7 +270,7 @@ Stance Stance::decode(ByteView content) {
     std::ranges::move(
         codec::read_each(in.getProposedExtensions(), max_proposed - motions.size(), codec::bytes),
         std::back_inserter(motions));
-    std::ranges::stable_partition(motions, std::not_fn(extends_listings));
+    std::stable_partition(motions.begin(), motions.end(), std::not_fn(extends_listings));
     return Stance{.proposed = std::move(motions),
                   .approvals = {signed_motions.begin(), signed_motions.end()},
                   .number = in.getNumber(),

@@ -198,8 +198,8 @@ class SignalMonths {
   explicit SignalMonths(std::uint64_t a_month) : per_step_{a_month / steps_a_month} {
     set_calendar(0);
     for (unsigned lender = 1; lender <= signalling_lenders; ++lender) {
-      net_[lender].start({"env", "LD_PRELOAD=" FAKETIME_LIBRARY, "FAKETIME_DONT_FAKE_MONOTONIC=1",
-                          "FAKETIME_NO_CACHE=1",
+      net_[lender].start({"env", std::string{"LD_PRELOAD="} + FAKETIME_LIBRARY,
+                          "FAKETIME_DONT_FAKE_MONOTONIC=1", "FAKETIME_NO_CACHE=1",
                           "FAKETIME_TIMESTAMP_FILE=" + net_.file("calendar").string()});
     }
     if (!net_.converges(long_patience)) throw Wrong{"the nodes do not converge"};
