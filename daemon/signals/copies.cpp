@@ -139,11 +139,13 @@ bool Copies::absorb(Copy& copy, const Delivery& delivery) const {
   if (held.loading && (delivery.restarts || held.loading->public_key != keys.back()))
     drop(copy, held.loading);
   const bool is_new = !held.loading && (!held.whole || held.whole->id() != id_of(keys.back()));
-  if (const Edition edition = is_new ? new_edition(keys.back()) : Edition{};
-      is_new && edition.table().is_valid()) {
-    held.loading = edition;
-    held.from = 0;
+  if (is_new) {
+    if (const Edition edition = new_edition(keys.back()); edition.table().is_valid()) {
+      held.loading = edition;
+      held.from = 0;
+    }
   }
+  const bool is_reshaped = is_new || !copy.dropped.empty();
 
   for (std::size_t index = 0; index < keys.size(); ++index) {
     const auto is_under_it = [&](const std::optional<Edition>& edition) {
@@ -155,9 +157,9 @@ bool Copies::absorb(Copy& copy, const Delivery& delivery) const {
   held.position = delivery.position;
   held.heard = context_.time.wall();
 
-  if (!held.loading || delivery.is_behind) return is_new || !copy.dropped.empty();
+  if (!held.loading || delivery.is_behind) return is_reshaped;
   held.from = delivery.more_from.value_or(0);
-  if (delivery.more_from) return is_new || !copy.dropped.empty();
+  if (delivery.more_from) return is_reshaped;
   drop(copy, held.whole);
   held.whole = std::exchange(held.loading, std::nullopt);
   return true;
