@@ -134,7 +134,7 @@ BOOST_AUTO_TEST_CASE(a_book_is_covered_within_the_quota_and_an_earlier_listing_s
   withdraw(net[2], 2);
   net[1].start();
   AWAIT(net.agree({1, 2}) && covered(net[1]) == 100);
-  BOOST_TEST(story_of(net[1]) == "HD-2 listed, HD-3 listed, HD-3 changed, HD-2 withdrawn");
+  BOOST_TEST(story_by_borrower(net[1]) == "HD-2 listed, HD-2 withdrawn, HD-3 listed, HD-3 changed");
   BOOST_TEST(asked_of(net[2], "lender1") == 110);
 }
 

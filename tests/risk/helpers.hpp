@@ -66,12 +66,25 @@ inline std::string book_of(int first, int end) {
   return book;
 }
 
-/// As "HD-1 listed, HD-1 withdrawn".
-inline std::string story_of(const Lender& lender, const Json& after = 0) {
+/// Each as "HD-1 listed".
+inline Words events_of(const Lender& lender, const Json& after = 0) {
   Words told;
   const Json page = lender.must({"events", "--after", after.dump()});
   for (const Json& event : page.at("events"))
     told.push_back(event["reference"].get<std::string>() + ' ' + event["type"].get<std::string>());
+  return told;
+}
+
+inline std::string story_of(const Lender& lender, const Json& after = 0) {
+  return fmt::format("{}", fmt::join(events_of(lender, after), ", "));
+}
+
+/// For a node that has caught up: updates may share a commit, and only each identifier's events keep their
+/// order.
+inline std::string story_by_borrower(const Lender& lender) {
+  Words told = events_of(lender);
+  std::ranges::stable_sort(told, {},
+                           [](const std::string& event) { return event.substr(0, event.find(' ')); });
   return fmt::format("{}", fmt::join(told, ", "));
 }
 
