@@ -14,7 +14,7 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(
   soden_filter STATIC
   algebra.cpp basket.cpp bloom.cpp combined.cpp container.cpp counting.cpp disk.cpp estimate.cpp file.cpp key.cpp
-  mcbf.cpp merge_cbf.cpp removable.cpp scalable.cpp shape.cpp sizing.cpp sparse.cpp words.cpp)
+  mcbf.cpp merge_cbf.cpp or_array.cpp removable.cpp scalable.cpp shape.cpp sizing.cpp sparse.cpp words.cpp)
 add_library(soden::filter ALIAS soden_filter)
 set_target_properties(soden_filter PROPERTIES EXPORT_NAME filter POSITION_INDEPENDENT_CODE ON
                                               UNITY_BUILD_BATCH_SIZE 0)

@@ -7,6 +7,7 @@
 #include "filter/geometry.hpp"
 #include "filter/key.hpp"
 #include "filter/merged.hpp"
+#include "filter/placement.hpp"
 #include "filter/sliced.hpp"
 #include "filter/words.hpp"
 
@@ -47,19 +48,7 @@ class Mcbf {
 
   /// For a mark that is not in, true with the probability that `false_positive_rate` gives.
   [[nodiscard]] bool may_contain(std::uint64_t mark) const noexcept {
-    const Placement place{mark};
-    Line& line = occupied()[block_of(mark)];
-    std::uint64_t found = 1;
-    const auto probe = [&](unsigned word) {
-      found &= std::atomic_ref{line.words[word]}.load(std::memory_order_acquire) >> place.bit_in(word);
-    };
-    if (geometry_.probes == Geometry::max_probes) {
-#pragma GCC unroll 8
-      for (unsigned word = 0; word < Geometry::words_per_block; ++word) probe(word);
-    } else {
-      for (unsigned i = 0; i < geometry_.probes; ++i) probe(place.word(i));
-    }
-    return found != 0;
+    return Placement{mark}.is_set_in(occupied()[block_of(mark)], geometry_.probes);
   }
 
   /// Answers for each mark, overlapping their cache misses. The spans must have one size.
@@ -88,26 +77,13 @@ class Mcbf {
   friend class Merged<Mcbf>;
   static constexpr unsigned planes = 4;
 
-  struct alignas(cache_line_bytes) Line {
-    std::uint64_t words[Geometry::words_per_block];
-  };
+  using Line = detail::Line;
+  using Placement = detail::Placement;
   /// Least significant plane first.
   struct Counters {
     Line plane[planes];
   };
   static constexpr std::size_t bytes_per_block = sizeof(Line) + sizeof(Counters);
-
-  /// A mark's positions within its block.
-  struct Placement {
-    /// Marks in one block share their top bits, so the mark is mixed again.
-    explicit Placement(std::uint64_t mark) : hash{mix(mark)} {}
-    [[nodiscard]] unsigned word(unsigned probe) const {
-      return (static_cast<unsigned>(hash >> 61) + probe) % Geometry::words_per_block;
-    }
-    [[nodiscard]] unsigned bit_in(unsigned word) const { return (hash >> (6 * word)) & 63; }
-
-    std::uint64_t hash;
-  };
 
   struct Writer;
 

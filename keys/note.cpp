@@ -3,16 +3,29 @@
 #include "keys/capnp.hpp"
 
 namespace soden {
+namespace {
 
-Note Note::sign(NoteKey key, std::uint64_t version, Bytes content, const Hash& consortium,
-                const Identity& identity) {
-  codec::Envelope envelope{codec::encode<schema::Note>([&](auto out) {
+Bytes body_of_note(NoteKey key, std::uint64_t version, ByteView content) {
+  return codec::encode<schema::Note>([&](auto out) {
     out.setFormat(note_format);
     out.setAuthor(key.author);
     out.setTopic(static_cast<std::uint16_t>(key.topic));
     out.setVersion(version);
     out.setContent(codec::blob(content));
-  })};
+  });
+}
+
+}  // namespace
+
+Signature Note::signature() const { return codec::Envelope::decode(encoded).signature; }
+
+Bytes Note::reissued(std::uint64_t new_version, const Signature& new_signature) const {
+  return codec::Envelope{body_of_note(key, new_version, content), new_signature}.encode();
+}
+
+Note Note::sign(NoteKey key, std::uint64_t version, Bytes content, const Hash& consortium,
+                const Identity& identity) {
+  codec::Envelope envelope{body_of_note(key, version, content)};
   envelope.signature = identity.sign(Purpose::note, consortium, envelope.body);
   return {key, version, std::move(content), envelope.encode()};
 }

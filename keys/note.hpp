@@ -32,6 +32,10 @@ struct Note {
   /// Empty unless a current member signed it with its current key. That is no fault of the sender's, whose
   /// roster may be older. Throws Malformed if the bytes are no note.
   static std::optional<Note> verify(ByteView encoded, const Roster& roster);
+
+  [[nodiscard]] Signature signature() const;
+  /// The encoding of a note with the same key and content, which has yet to be verified.
+  [[nodiscard]] Bytes reissued(std::uint64_t new_version, const Signature& new_signature) const;
 };
 
 /// What an address note says. Empty if its author only dials out.

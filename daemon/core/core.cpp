@@ -24,12 +24,14 @@ GossipOptions with_settings(GossipOptions options, const Settings& settings) {
 Core::Core(const World& world, const Identity& identity, Settings settings, Tuning tuning)
     : time_{world.time},
       settings_{std::move(settings)},
-      replica_{world.store, identity, world.time, {settings_.limits, tuning.shard_bits, world.continuity}},
+      replica_{
+          world.store, identity, world.time, {settings_.limits, tuning.replica, world.continuity, world.log}},
       own_feed_{replica_, identity},
       gossip_{{identity, world.time, world.random, world.wire, replica_, own_feed_,
                with_settings(std::move(tuning.gossip), settings_), world.log}},
       publisher_{replica_, own_feed_, gossip_.context(), tuning.rows_per_part,
-                 [this](const Update& update) { gossip_.published(update); }} {}
+                 [this](const Update& update) { gossip_.published(update); }},
+      load_pause_{tuning.load_pause} {}
 
 Duration Core::next_tick() const { return std::min(gossip_.next_tick(), next_chores_); }
 
@@ -39,6 +41,7 @@ void Core::tick() {
   if (now < next_chores_) return;
   const bool eager = !(replica_.caught_up() && gossip_.is_informed()) && gossip_.links().ready_count() > 0;
   next_chores_ = now + (eager ? eager_chore_interval : chore_interval);
+  if (replica_.load_some()) next_chores_ = std::min(next_chores_, now + load_pause_);
   try {
     gossip_.update_progress();
     cancel_needless_refounding();

@@ -54,8 +54,10 @@ class Core {
   /// What only simulations change. The settings take the place of their twins in `gossip`.
   struct Tuning {
     GossipOptions gossip;
-    unsigned shard_bits = Replica::Options{}.shard_bits;
+    Replica::Tuning replica;
     std::size_t rows_per_part = usual_rows_per_part;
+    /// Between steps of loading, which take no time in a simulation.
+    Duration load_pause{};
   };
 
   /// Throws Error if the store cannot be used.
@@ -66,7 +68,7 @@ class Core {
   /// Where the wire reports.
   [[nodiscard]] WireEvents& events() { return gossip_; }
   /// Call it no later than `next_tick`, which any other call or event may bring forward. Each call does a
-  /// bounded piece of the background work.
+  /// bounded piece of the background work. It throws only as `Replica::load_some` does.
   void tick();
   [[nodiscard]] Duration next_tick() const;
 
@@ -147,6 +149,7 @@ class Core {
   OwnFeed own_feed_;
   Gossip gossip_;
   Publisher publisher_;
+  Duration load_pause_;
   Duration started_at_ = time_.steady();
   Duration next_chores_{};
   Duration next_tidy_{};

@@ -14,7 +14,8 @@ Status status_of(const Replica& replica, const SyncState& sync_state, WallTime n
                 .content_hash = replica.index().content_hash(),
                 .clock = sync_state.clock(),
                 .filter_bytes = replica.index().filters().memory_bytes(),
-                .filter_fill = replica.index().filters().merged().fill(),
+                .filter_fill = replica.index().filters().fill(),
+                .is_loading = replica.index().is_loading(),
                 .unlisted_probes = replica.finder().unlisted(),
                 .false_positives = replica.finder().false_positives()};
   std::vector<std::string>& warnings = status.warnings;

@@ -31,7 +31,7 @@ class FollowerRole final : public Role {
         identity_{identity},
         settings_{settings},
         leader_{settings.follow->holder},
-        replica_{world.store, identity, world.time, {settings.limits}},
+        replica_{world.store, identity, world.time, {.limits = settings.limits, .log = world.log}},
         recorder_{replica_, identity, world.time},
         config_{replica_, recorder_, leader_.key, settings,
                 policy_as_briefed(settings, stored_briefing(world.store))},
@@ -75,6 +75,7 @@ class FollowerRole final : public Role {
       is_dialling_ = true;
       world_.wire.dial(leader_.key, leader_.address);
     }
+    if (replica_.load_some()) next_tick_ = now();
     try {
       recorder_.flush();
       trimmer_.tend();

@@ -88,6 +88,8 @@ struct Status {
   std::optional<SignalStatus> signals;
   std::uint64_t filter_bytes = 0;
   double filter_fill = 0;
+  /// See `Replica::load_some`.
+  bool is_loading = false;
   /// As in Found.
   std::uint64_t unlisted_probes = 0;
   std::uint64_t false_positives = 0;

@@ -49,6 +49,15 @@ std::string quoted_key(std::string_view key) { return dump(key.substr(0, 40)); }
   throw Error{"invalid_json", "the body has a number of more than 64 bits", "put it in double quotes"};
 }
 
+void require_distinct_keys(simdjson::dom::object object) {
+  thread_local std::vector<std::string_view> keys;
+  keys.clear();
+  for (const auto& field : object) keys.push_back(field.key);
+  std::ranges::sort(keys);
+  if (const auto twice = std::ranges::adjacent_find(keys); twice != keys.end())
+    refuse_request(quoted_key(*twice) + " is given twice", "give it once, with a list for several values");
+}
+
 void require_plain_shape(Fields::Value value, std::size_t depth) {
   if (!value.is_object() && !value.is_array()) return;
   if (depth == max_json_depth) refuse_depth();
@@ -57,12 +66,7 @@ void require_plain_shape(Fields::Value value, std::size_t depth) {
     return;
   }
   const simdjson::dom::object object{value};
-  thread_local std::vector<std::string_view> keys;
-  keys.clear();
-  for (const auto& field : object) keys.push_back(field.key);
-  std::ranges::sort(keys);
-  if (const auto twice = std::ranges::adjacent_find(keys); twice != keys.end())
-    refuse_request(quoted_key(*twice) + " is given twice", "give it once, with a list for several values");
+  if (object.size() > 1) require_distinct_keys(object);
   for (const auto& field : object) require_plain_shape(field.value, depth + 1);
 }
 

@@ -46,7 +46,8 @@ Canonicalizer::Canonicalizer(std::string_view region) : region_{region} {
 Reading Canonicalizer::canonicalize(Kind kind, std::string_view text, std::string& value) const {
   if (text.size() > max_identifier_text) return {"is too long"};
   thread_local std::string scratch;
-  if (!all_digits(text)) text = kind == Kind::device ? tidy(text, scratch) : tidy_fully(text, scratch);
+  if (!all_digits(text.substr(text.starts_with('+') ? 1 : 0)))
+    text = kind == Kind::device ? tidy(text, scratch) : tidy_fully(text, scratch);
   if (text.empty()) return {"is empty"};
   switch (kind) {
     case Kind::phone:

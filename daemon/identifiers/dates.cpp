@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include "daemon/identifiers/text.hpp"
 #include "keys/error.hpp"
@@ -11,7 +11,8 @@ namespace soden {
 
 std::string format_day(Day day) {
   const std::chrono::year_month_day date{day};
-  return fmt::format("{:04}-{:02}-{:02}", int{date.year()}, unsigned{date.month()}, unsigned{date.day()});
+  return fmt::format(FMT_COMPILE("{:04}-{:02}-{:02}"), int{date.year()}, unsigned{date.month()},
+                     unsigned{date.day()});
 }
 
 std::string format_time(WallTime time) {

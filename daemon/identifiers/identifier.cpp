@@ -11,6 +11,7 @@ std::string_view name_of(Kind kind) {
 }
 
 std::optional<Kind> kind_named(std::string_view name) {
+  if (name == "phone") return Kind::phone;  // Nearly every time, and this comparison compiles to two loads.
   for (const Kind kind : all_kinds) {
     if (name_of(kind) == name) return kind;
   }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,6 +23,8 @@ bool is_mobile_in_1(std::string_view digits) {
   return digits.size() == 9 && (digits.starts_with("140") || digits.starts_with("160") ||
                                 (digits.starts_with("121") && digits[3] <= '3'));
 }
+
+bool starts_mobile(char digit) { return (0b1110101000 >> (digit - '0') & 1) != 0; }  // 3, 5, 7, 8 or 9.
 
 Reading as_repaired(Reading reading) { return {reading.refusal, true}; }
 
@@ -53,6 +56,14 @@ Reading read_digits(std::string_view digits, bool plus, const std::string& regio
 }  // namespace
 
 Reading vietnamese_phone(std::string_view digits, std::string& value) {
+  constexpr std::size_t mobile_digits = 9;
+  // Nearly every number. `value` is reused and usually has the size already, which makes this cheaper than
+  // `assign`.
+  if (digits.size() == mobile_digits && starts_mobile(digits.front())) {
+    if (value.size() != 3 + mobile_digits) value.resize(3 + mobile_digits);
+    std::memcpy(std::ranges::copy(std::string_view{"+84"}, value.data()).out, digits.data(), mobile_digits);
+    return {};
+  }
   if (digits.size() < 9) return {"has too few digits"};
   if (digits.size() > 10) return {"has too many digits"};
   std::array<char, 13> e164{'+', '8', '4'};
@@ -67,15 +78,13 @@ Reading vietnamese_phone(std::string_view digits, std::string& value) {
     digits.remove_prefix(3);
   } else if (digits.front() == '2') {
     if (digits.size() != 10) return {"has too few digits"};
-  } else if (!contains("357891", digits.front()) && !digits.starts_with("672")) {
+  } else if (!starts_mobile(digits.front()) && digits.front() != '1' && !digits.starts_with("672")) {
     return {"has a prefix that no Vietnamese mobile or landline has"};
   } else if (digits.size() != 9) {
     return {"has too many digits"};
   }
   end = std::ranges::copy(digits, end).out;
-  // `value` is reused and usually has the size already, which makes this cheaper than `assign`.
-  if (value.size() != static_cast<std::size_t>(end - e164.data())) value.resize(end - e164.data());
-  std::copy(e164.data(), end, value.data());
+  value.assign(e164.data(), end);
   return {.repaired = retired};
 }
 

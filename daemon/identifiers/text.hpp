@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,7 +25,18 @@ constexpr bool contains(std::string_view text, std::string_view part) {
 
 /// False for the empty text.
 constexpr bool all_digits(std::string_view text) {
-  return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) { return is_digit(c); });
+  constexpr std::size_t word_bytes = sizeof(std::uint64_t);
+  if (std::is_constant_evaluated() || text.size() < word_bytes)
+    return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) { return is_digit(c); });
+  // Eight at a time: only a digit has 3 for its high half, both as it is and with 6 added.
+  constexpr std::uint64_t each = 0x0101010101010101;
+  std::uint64_t strays = 0;
+  for (std::size_t at = 0; at < text.size(); at += word_bytes) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, text.data() + std::min(at, text.size() - word_bytes), word_bytes);
+    strays |= (word ^ 0x30 * each) | ((word + 6 * each) ^ 0x30 * each);
+  }
+  return (strays & 0xf0 * each) == 0;
 }
 
 /// Line breaks and tabs count.

@@ -5,47 +5,42 @@
 #include <string>
 #include <string_view>
 
-#include <phonenumbers/phonenumber.pb.h>
 #include <phonenumbers/phonenumberutil.h>
 
 #include "daemon/identifiers/forms.hpp"
+#include "daemon/identifiers/numbering_plan.hpp"
 #include "daemon/identifiers/text.hpp"
 
 namespace soden::forms {
 namespace {
 
-using i18n::phonenumbers::PhoneNumber;
 using i18n::phonenumbers::PhoneNumberUtil;
+
+/// With its plus sign.
+constexpr std::size_t max_e164_size = 16;
 
 const PhoneNumberUtil& library() { return *PhoneNumberUtil::GetInstance(); }
 
-/// The likeliest type of line that has a number's length.
-enum class Fit { none, service, landline, mobile };
+/// Overwrites `value`, which is reused and usually has the size already.
+void write_e164(const PlainPhone& plain, std::string& value) {
+  const std::size_t size = 1 + plain.country_code.size() + plain.national_number.size();
+  if (value.size() != size) value.resize(size);
+  char* out = value.data();
+  *out++ = '+';
+  for (const char digit : plain.country_code) *out++ = digit;
+  std::ranges::copy(plain.national_number, out);
+}
 
-struct Candidate {
-  Fit fit = Fit::none;
-  std::string e164;
-};
+/// Mexico dropped the 1 before mobiles in 2019; releases of the library differ on it.
+bool has_mexican_one(std::string_view e164) { return e164.size() == 14 && e164.starts_with("+521"); }
 
-Candidate parse(const std::string& text, const std::string& region) {
-  PhoneNumber number;
-  if (library().Parse(text, region, &number) != PhoneNumberUtil::NO_PARSING_ERROR) return {};
-  const auto fits = [&](PhoneNumberUtil::PhoneNumberType type) {
-    return library().IsPossibleNumberForTypeWithReason(number, type) == PhoneNumberUtil::IS_POSSIBLE;
-  };
-  Candidate candidate;
-  candidate.fit = fits(PhoneNumberUtil::MOBILE)       ? Fit::mobile
-                  : fits(PhoneNumberUtil::FIXED_LINE) ? Fit::landline
-                  : fits(PhoneNumberUtil::UNKNOWN)    ? Fit::service
-                                                      : Fit::none;
-  if (number.national_number() == 0) candidate.fit = Fit::none;
-  library().Format(number, PhoneNumberUtil::E164, &candidate.e164);
-  // Mexico dropped the 1 before mobiles in 2019; releases of the library differ on it.
-  if (candidate.e164.size() == 14 && candidate.e164.starts_with("+521")) {
-    candidate.e164.erase(3, 1);
-    candidate.fit = Fit::mobile;
-  }
-  return candidate;
+ParsedPhone parse(const std::string& text, const std::string& region) {
+  const auto plain = text.starts_with('+') ? parse_international_by_table(std::string_view{text}.substr(1))
+                                           : parse_national_by_table(text, region);
+  ParsedPhone parsed = plain ? ParsedPhone{plain->fit} : parse_by_library(text, region);
+  if (plain) write_e164(*plain, parsed.e164);
+  if (has_mexican_one(parsed.e164)) parsed = {Fit::mobile, parsed.e164.erase(3, 1)};
+  return parsed;
 }
 
 }  // namespace
@@ -64,36 +59,43 @@ Reading world_phone(std::string_view digits, bool international, const std::stri
                     std::string& value) {
   constexpr Reading impossible{"has no possible length for its country"};
   if (digits.size() > 20) return impossible;
-  const std::string code = std::to_string(library().GetCountryCodeForRegion(region));
+  // Nearly every number ends here.
+  if (const auto plain =
+          international ? parse_international_by_table(digits) : parse_national_by_table(digits, region);
+      plain && plain->fit != Fit::none && (international || !digits.starts_with("00"))) {
+    write_e164(*plain, value);
+    if (value.size() <= max_e164_size && !has_mexican_one(value) && plain->country_code != "84") return {};
+  }
+
+  const std::string code{country_code_of(region)};
   if (!international && digits.starts_with("00" + code)) {
     digits.remove_prefix(2);
     international = true;
   }
   const std::string text = (international ? "+" : "") + std::string{digits};
 
-  Candidate chosen;
+  ParsedPhone chosen;
   bool repaired = false;
   if (international || !digits.starts_with(code)) {
     chosen = parse(text, region);
   } else {
-    const Candidate national = parse("+" + code + text, region);
-    const Candidate lost_plus = parse("+" + text, region);
-    std::string trunk;
-    library().GetNddPrefixForRegion(region, true, &trunk);
+    const ParsedPhone national = parse("+" + code + text, region);
+    const ParsedPhone lost_plus = parse("+" + text, region);
+    const bool has_trunk = has_trunk_prefix(region);
     // Where national numbers are written with a trunk prefix, both readings need a repair, and only a
     // mobile's length is evidence enough for one of them.
-    if (!trunk.empty() && lost_plus.fit == Fit::landline && national.fit >= Fit::landline) {
+    if (has_trunk && lost_plus.fit == Fit::landline && national.fit >= Fit::landline) {
       return {"could be read with or without a country code, so needs its + or trunk prefix"};
     }
-    repaired = lost_plus.fit > national.fit || (lost_plus.fit == national.fit && !trunk.empty());
+    repaired = lost_plus.fit > national.fit || (lost_plus.fit == national.fit && has_trunk);
     chosen = repaired ? lost_plus : national;
   }
 
   if (chosen.e164.starts_with("+84")) return vietnamese_phone(std::string_view{chosen.e164}.substr(3), value);
-  if (chosen.fit == Fit::none || chosen.e164.size() > 16) return impossible;
+  if (chosen.fit == Fit::none || chosen.e164.size() > max_e164_size) return impossible;
   // The library strips one dialling prefix at a time, so a doubled one would not read as itself.
   if (chosen.e164 != text) {
-    const Candidate again = parse(chosen.e164, region);
+    const ParsedPhone again = parse(chosen.e164, region);
     if (again.e164 != chosen.e164 || again.fit == Fit::none) return {"has more than one dialling prefix"};
   }
   value = chosen.e164;

@@ -102,9 +102,7 @@ void AnswerWriter::append(std::string& out, std::size_t person) {
 void AnswerWriter::append_unrecorded(std::string& out, std::size_t person) {
   const Matches& matches = answers_.matches[person];
   if (matches.empty()) {
-    if (answers_.doubt_about(person) != answers_.doubt || !answers_.unasked_about(person).empty() ||
-        !answers_.signals.empty())
-      return append_unmatched(out, person);
+    if (!answers_.is_uniform()) return append_unmatched(out, person);
     if (unmatched_.empty()) append_unmatched(unmatched_, person);
     out += unmatched_;
     return;

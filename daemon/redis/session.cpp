@@ -149,8 +149,12 @@ std::size_t RedisSession::run_commands(std::string_view input, bool queued) {
     } catch (const Error&) {
       if (!writes_ && answer_checks()) throw;  // Otherwise it is met again after the wait.
     }
-    if (length == 0 || (!words_.empty() && !run_command(input.substr(used, length), queued))) break;
+    const std::string_view raw = input.substr(used, length);
+    const std::size_t checks_before = checks_.size();
+    if (length == 0 || (!words_.empty() && !run_command(raw, queued))) break;
     used += length;
+    if (checks_.size() > checks_before && words_.size() == 3 && raw.starts_with('*'))
+      used += take_like(raw, input.substr(used));
   }
   return used;
 }
@@ -188,7 +192,6 @@ bool RedisSession::run_command(std::string_view raw, bool queued) {
 }
 
 Kind RedisSession::kind_of(std::string_view key) const {
-  if (key == "phone") return Kind::phone;  // Nearly every check, and this comparison compiles to two loads.
   if (const auto kind = kind_named(key)) return *kind;
   const auto& aliases = node_.settings().redis_aliases;
   if (const auto alias = aliases.find(key); alias != aliases.end()) return alias->second;
@@ -231,6 +234,28 @@ bool RedisSession::take_check(const Command& command) {
   checks_.push_back({&command, count});
   people_asked_ += count;
   return true;
+}
+
+std::size_t RedisSession::take_like(std::string_view model, std::string_view input) {
+  const std::string_view head = model.substr(0, words_.back().data() - model.data());
+  const std::size_t text_size = words_.back().size();
+  const Check check = checks_.back();
+  const Kind kind = people_[people_asked_ - 1].front().kind;
+  std::size_t used = 0;
+  for (; people_asked_ < max_run && input.size() - used >= model.size(); used += model.size()) {
+    const std::string_view command{input.data() + used, model.size()};
+    if (!command.starts_with(head) || !command.ends_with("\r\n")) break;
+    if (people_.size() == people_asked_) people_.emplace_back();
+    Person& person = people_[people_asked_];
+    person.resize(1);
+    person[0].kind = kind;
+    if (!canonicalizer_->canonicalize(kind, {command.data() + head.size(), text_size}, person[0].value))
+      break;
+    checks_.push_back(check);
+    ++people_asked_;
+  }
+  people_bytes_ = std::max(people_bytes_, people_asked_ * identifier_bytes);
+  return used;
 }
 
 bool RedisSession::ask_listers() {

@@ -67,6 +67,10 @@ class RedisSession {
   bool run_command(std::string_view raw, bool queued);
   [[nodiscard]] bool answer_checks();
   [[nodiscard]] bool take_check(const Command& command);
+  /// Takes the commands at the front of `input` that differ only in their identifier's characters from
+  /// `model`, a check of one identifier that was just taken. That is most of a pipeline. Returns their
+  /// length.
+  std::size_t take_like(std::string_view model, std::string_view input);
   /// Returns true if `checks_` must wait for guarded marks.
   bool ask_listers();
   void finish_writes();

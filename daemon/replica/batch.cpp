@@ -66,14 +66,11 @@ void Batch::spare(const Identifier& identifier) {
 
 void Batch::append(const Claim& claim) {
   if (++size_ == max_single_run) {
-    const std::vector<Claim> all = std::exchange(runs_.front(), {});
+    const SpillVector<Claim> all = std::exchange(runs_.front(), {});
     runs_.resize(1 << run_bits);
     for (const Claim& earlier : all) runs_[earlier.mark >> (64 - run_bits)].push_back(earlier);
   }
-  std::vector<Claim>& run = runs_[runs_.size() == 1 ? 0 : claim.mark >> (64 - run_bits)];
-  // Every run fills at the same pace, so doubling would leave them all half empty at once.
-  if (run.size() == run.capacity()) run.reserve(4 + run.size() + run.size() / 4);
-  run.push_back(claim);
+  runs_[runs_.size() == 1 ? 0 : claim.mark >> (64 - run_bits)].push_back(claim);
 }
 
 void Batch::take_back(const Person& identifiers) {
@@ -86,8 +83,8 @@ void Batch::take_back(const Person& identifiers) {
   const auto is_taken_back = [&](Mark mark) { return std::ranges::binary_search(marks_, mark); };
 
   // Only a claim of the same line can have the tag of a national ID, and that ID's own claim has no tag.
-  std::vector<std::pair<std::uint32_t, Mark>> by_line;
-  for (std::vector<Claim>& run : runs_) {
+  SpillVector<std::pair<std::uint32_t, Mark>> by_line;
+  for (SpillVector<Claim>& run : runs_) {
     for (const Claim& claim : run) {
       if (!claim.has_tag && is_taken_back(claim.mark)) by_line.emplace_back(claim.line, claim.mark);
     }
@@ -95,7 +92,7 @@ void Batch::take_back(const Person& identifiers) {
   }
   std::ranges::sort(by_line);
   size_ = 0;
-  for (std::vector<Claim>& run : runs_) {
+  for (SpillVector<Claim>& run : runs_) {
     size_ += run.size();
     for (Claim& claim : run) {
       auto id = std::ranges::lower_bound(by_line, std::pair{claim.line, Mark{0}});
@@ -107,7 +104,7 @@ void Batch::take_back(const Person& identifiers) {
 }
 
 void Batch::sort() {
-  for (std::vector<Claim>& run : runs_) {
+  for (SpillVector<Claim>& run : runs_) {
     boost::sort::spreadsort::integer_sort(
         run.begin(), run.end(), [](const Claim& claim, unsigned shift) { return claim.mark >> shift; },
         [](const Claim& left, const Claim& right) { return left.mark < right.mark; });
@@ -118,7 +115,7 @@ void Batch::sort() {
 }
 
 const Claim* Batch::find_claimed_over(std::size_t most) const {
-  for (const std::vector<Claim>& run : runs_) {
+  for (const SpillVector<Claim>& run : runs_) {
     for (std::size_t at = most; at < run.size(); ++at) {
       if (run[at].mark == run[at - most].mark) return &run[at];
     }

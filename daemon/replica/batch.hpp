@@ -10,6 +10,7 @@
 #include "daemon/identifiers/identifier.hpp"
 #include "daemon/replica/private_index.hpp"
 #include "daemon/replica/shares.hpp"
+#include "daemon/store/spill.hpp"
 #include "keys/marker.hpp"
 #include "keys/time.hpp"
 
@@ -50,7 +51,8 @@ struct ImportSource {
   std::vector<SourceId> all;
 };
 
-/// People to list or withdraw, held as marks: the identifiers are not kept. 24 bytes an identifier.
+/// People to list or withdraw, held as marks: the identifiers are not kept. 24 bytes an identifier, which
+/// spill to the disk.
 class Batch {
  public:
   /// The newest of `markers` must not be null. Only a batch that `may_be_guarded` can be, since it keeps what
@@ -73,13 +75,13 @@ class Batch {
   void take_back(const Person& identifiers);
 
   /// The open marks, of a sorted batch, whose guarded ones `guard` needs. Ascending.
-  [[nodiscard]] std::vector<OpenMark> open_marks(const ListKeys& keys) const;
+  [[nodiscard]] SpillVector<OpenMark> open_marks(const ListKeys& keys) const;
   /// Puts a sorted batch under the marks that this lender's list keys give. The identifiers' other marks
   /// become aliases, but for the open ones that `is_in_use` says nothing is kept under.
   void guard(const OwnMarks& marks, const std::function<bool(Mark)>& is_in_use);
 
   /// The claims in runs, which ascend by mark within and between. A mark's claims are in one run.
-  [[nodiscard]] const std::vector<std::vector<Claim>>& runs() const { return runs_; }
+  [[nodiscard]] const std::vector<SpillVector<Claim>>& runs() const { return runs_; }
   [[nodiscard]] std::size_t size() const { return size_; }
   /// One of the claims on an identifier that has more than `most`, or null.
   [[nodiscard]] const Claim* find_claimed_over(std::size_t most) const;
@@ -98,9 +100,9 @@ class Batch {
   };
   /// The marks that the same identifier had in older epochs, or under other list keys.
   [[nodiscard]] std::span<const Alias> aliases_of(Mark mark) const;
-  [[nodiscard]] const std::vector<Alias>& aliases() const { return aliases_; }
+  [[nodiscard]] const SpillVector<Alias>& aliases() const { return aliases_; }
   /// In every epoch, ascending.
-  [[nodiscard]] const std::vector<Mark>& spared() const { return spared_; }
+  [[nodiscard]] const SpillVector<Mark>& spared() const { return spared_; }
   [[nodiscard]] const Markers& markers() const { return markers_; }
 
   ImportSource source;
@@ -121,12 +123,12 @@ class Batch {
   Markers markers_;
   bool may_be_guarded_;
   std::optional<std::uint8_t> guard_epoch_;
-  std::vector<Partner> partners_;
-  std::vector<OpenMark> spared_open_;
+  SpillVector<Partner> partners_;
+  SpillVector<OpenMark> spared_open_;
   /// One run while small, then one for each top byte, so that growing and sorting stay within the cache.
-  std::vector<std::vector<Claim>> runs_{1};
-  std::vector<Alias> aliases_;
-  std::vector<Mark> spared_;
+  std::vector<SpillVector<Claim>> runs_{1};
+  SpillVector<Alias> aliases_;
+  SpillVector<Mark> spared_;
   std::size_t size_ = 0;
   std::vector<MarkInput> inputs_;
   std::vector<Mark> marks_;

@@ -13,14 +13,14 @@ Error list_key_changed_error() {
           "run it again, which completes it"};
 }
 
-std::vector<OpenMark> Batch::open_marks(const ListKeys& keys) const {
-  std::vector<OpenMark> open;
-  for (const std::vector<Claim>& run : runs_) {
+SpillVector<OpenMark> Batch::open_marks(const ListKeys& keys) const {
+  SpillVector<OpenMark> open;
+  for (const SpillVector<Claim>& run : runs_) {
     for (const Claim& claim : run) {
       if (open.empty() || open.back().mark != claim.mark) open.push_back({claim.mark, open_epoch()});
     }
   }
-  const std::ptrdiff_t claimed = std::ssize(open);
+  const std::size_t claimed = open.size();
   const auto is_used = [&](const OpenMark& one) {
     return std::ranges::binary_search(keys.epochs, one.epoch);
   };
@@ -28,8 +28,7 @@ std::vector<OpenMark> Batch::open_marks(const ListKeys& keys) const {
     if (const OpenMark older{alias.older, alias.epoch}; is_used(older)) open.push_back(older);
   }
   std::ranges::copy_if(spared_open_, std::back_inserter(open), is_used);
-  std::sort(open.begin() + claimed, open.end());
-  std::ranges::inplace_merge(open, open.begin() + claimed);
+  if (open.size() > claimed) std::ranges::sort(open);
   open.erase(std::unique(open.begin(), open.end()), open.end());
   return open;
 }
@@ -41,7 +40,7 @@ void Batch::guard(const OwnMarks& marks, const std::function<bool(Mark)>& is_in_
       partners_.begin(), partners_.end(),
       [](const Partner& one, unsigned shift) { return one.mark >> shift; }, std::less{});
 
-  std::vector<Alias> aliases;
+  SpillVector<Alias> aliases;
   const auto add_aliases = [&](Mark target, Mark open) {
     if (open != target && is_in_use(open)) aliases.push_back({target, open});
     const auto place = marks.find(open);
@@ -53,7 +52,7 @@ void Batch::guard(const OwnMarks& marks, const std::function<bool(Mark)>& is_in_
 
   size_ = 0;
   auto partner = partners_.begin();
-  for (std::vector<Claim>& run : std::exchange(runs_, std::vector<std::vector<Claim>>(1))) {
+  for (SpillVector<Claim>& run : std::exchange(runs_, std::vector<SpillVector<Claim>>(1))) {
     std::optional<Mark> previous;
     for (Claim claim : std::exchange(run, {})) {
       const Mark open = claim.mark;
@@ -76,7 +75,7 @@ void Batch::guard(const OwnMarks& marks, const std::function<bool(Mark)>& is_in_
     if (const auto place = marks.find(open.mark))
       std::ranges::copy(marks.guarded(*place), std::back_inserter(spared_));
   }
-  partners_ = std::vector<Partner>{};
+  partners_ = SpillVector<Partner>{};
   aliases_ = std::move(aliases);
   sort();
 }

@@ -95,12 +95,11 @@ Tally publish_bulk(const Batch& batch, Intent intent, const BulkPlan& plan, std:
 
 // What was there comes back first, so that an identifier which had moved to a new mark is never without one.
 Tally publish_undo(const Store& store, std::uint64_t rows, const BulkStep& step) {
-  const std::vector<Mark> changed = undo::changed_marks(*store.read());
-  const std::vector<Mark> added = undo::added_marks(*store.read());
+  const SpillVector<Mark> changed = undo::changed_marks(*store.read());
+  const SpillVector<Mark> added = undo::added_marks(*store.read());
   Tally tally;
   std::uint64_t done = 0;
-  const auto publish = [&](const std::vector<Mark>& marks,
-                           void (Editor::*work)(std::span<const Mark>, Tally&)) {
+  const auto publish = [&](std::span<const Mark> marks, void (Editor::*work)(std::span<const Mark>, Tally&)) {
     in_steps(marks, rows, [&](std::span<const Mark> some) {
       step([&](Editor& editor) { (editor.*work)(some, tally); }, done += some.size(),
            changed.size() + added.size());

@@ -1,83 +1,62 @@
 #include "daemon/replica/filters.hpp"
 
-#include <atomic>
-#include <future>
-#include <mutex>
-#include <thread>
-
-#include <fmt/format.h>
-
 #include "daemon/replica/layout.hpp"
 
 namespace soden {
 namespace {
 
-// The rates of a shard that is full. A false positive costs one lookup in a table.
-constexpr double merged_rate = 0.001;
-constexpr double lender_rate = 0.012;
+// A false positive costs one lookup in a table.
+ShardedFilter::Density merged_density() {
+  static const ShardedFilter::Density density{0.001};
+  return density;
+}
+ShardedFilter::Density lender_density() {
+  static const ShardedFilter::Density density{0.012};
+  return density;
+}
 
-constexpr std::size_t marks_per_maintenance = 2'000'000;
+/// Returns the cost, in marks read.
+std::size_t append_marks(Snapshot& store, MemberId lender, Mark first, Mark last, std::vector<Mark>& marks) {
+  constexpr std::size_t cost_of_seek = 100;
+  const std::size_t before = marks.size();
+  store.scan(table::listings(lender), first, last, [&marks](Mark mark, ByteView) {
+    marks.push_back(mark);
+    return true;
+  });
+  return cost_of_seek + marks.size() - before;
+}
 
 }  // namespace
 
-Filters::Filters(unsigned shard_bits) : shard_bits_{shard_bits}, merged_{shard_bits, merged_rate} {}
-
-void Filters::load(const Store& store, const std::map<MemberId, LenderState>& lender_states) {
-  std::uint64_t rows = 0;
+Filters::Filters(unsigned shard_bits, const std::map<MemberId, LenderState>& lender_states)
+    : shard_bits_{shard_bits},
+      merged_{shard_bits, merged_density(), lender_states.empty()},
+      next_unbuilt_{lender_states.empty() ? merged_.shard_count() : 0} {
   for (const auto& [lender, lender_state] : lender_states) {
-    rows += lender_state.contents.rows();
-    if (lender_state.contents.rows() > 0) by_lender_.try_emplace(lender, shard_bits_, lender_rate);
+    if (lender_state.contents.rows() > 0)
+      by_lender_.try_emplace(lender, shard_bits_, lender_density(), false);
   }
+}
 
-  std::atomic<std::size_t> next_shard = 0;
-  std::mutex installing;
-  std::map<MemberId, Contents> found;
-  const auto load_shards = [&] {
-    const auto snapshot = store.read();
-    std::vector<Mark> marks;
-    const auto install = [&](ShardedFilter& filter, std::size_t shard, std::size_t first) {
-      ShardedFilter::Shard built = filter.build(std::span{marks}.subspan(first));
-      const std::lock_guard lock{installing};
-      filter.install(shard, std::move(built));
-    };
-    for (std::size_t shard = 0; (shard = next_shard++) < merged_.shard_count(); marks.clear()) {
-      for (const auto& [lender, lender_state] : lender_states) {
-        const std::size_t first = marks.size();
-        Contents contents;
-        snapshot->scan(table::listings(lender), merged_.first_mark_of(shard), merged_.last_mark_of(shard),
-                       [&](Mark mark, ByteView row) {
-                         marks.push_back(mark);
-                         contents.add(mark, row);
-                         return true;
-                       });
-        if (marks.size() == first) continue;
-        if (by_lender_.contains(lender)) install(by_lender_.at(lender), shard, first);
-        const std::lock_guard lock{installing};
-        found[lender] += contents;
-      }
-      if (!marks.empty()) install(merged_, shard, 0);
+void Filters::build_some(const Store& store, std::ptrdiff_t& budget) {
+  const auto snapshot = store.read();
+  for (std::vector<Mark> marks; !are_built() && budget > 0; ++next_unbuilt_, marks.clear()) {
+    for (auto& [lender, filter] : by_lender_) {
+      const std::size_t first = marks.size();
+      budget -=
+          static_cast<std::ptrdiff_t>(append_marks(*snapshot, lender, merged_.first_mark_of(next_unbuilt_),
+                                                   merged_.last_mark_of(next_unbuilt_), marks));
+      filter.build(next_unbuilt_, std::span{marks}.subspan(first));
     }
-  };
-  const std::uint64_t threads = std::min<std::uint64_t>(rows / marks_per_maintenance + 1,
-                                                        std::min(std::thread::hardware_concurrency(), 16U));
-  std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < threads) helpers.push_back(std::async(std::launch::async, load_shards));
-  load_shards();
-  for (auto& helper : helpers) helper.get();
-
-  for (const auto& [lender, lender_state] : lender_states) {
-    if (found[lender] != lender_state.contents) {
-      throw_damaged(fmt::format("the listings of member {} do not match their digest", lender));
-    }
+    merged_.build(next_unbuilt_, marks);
   }
 }
 
 bool Filters::count_in(MemberId lender, std::span<const Mark> marks) {
   if (marks.empty()) return false;
-  const auto [filter, is_new] = by_lender_.try_emplace(lender, shard_bits_, lender_rate);
+  const auto [filter, is_new] = by_lender_.try_emplace(lender, shard_bits_, lender_density(), true);
   filter->second.add(marks);
   merged_.add(marks);
-  changed_ = true;
   return is_new;
 }
 
@@ -85,47 +64,27 @@ void Filters::count_out(MemberId lender, std::span<const Mark> marks) {
   if (marks.empty()) return;
   by_lender_.at(lender).remove(marks);
   merged_.remove(marks);
-  changed_ = true;
 }
 
 void Filters::forget(MemberId lender) {
-  if (by_lender_.erase(lender) == 0) return;
-  merged_.mark_stale();
-  changed_ = true;
+  if (by_lender_.erase(lender) > 0) merged_.mark_stale();
 }
 
-void Filters::append_marks(Snapshot& store, MemberId lender, std::size_t shard,
-                           std::vector<Mark>& marks) const {
-  store.scan(table::listings(lender), merged_.first_mark_of(shard), merged_.last_mark_of(shard),
-             [&](Mark mark, ByteView) {
-               marks.push_back(mark);
-               return true;
-             });
-}
-
-bool Filters::maintain(const Store& store) {
-  if (!changed_) return false;
+bool Filters::maintain(const Store& store, std::ptrdiff_t& budget) {
   std::unique_ptr<Snapshot> snapshot;
-  std::size_t work = 0;
-  std::vector<Mark> marks;
-  const auto rebuild_due = [&](ShardedFilter& filter, const auto& gather) {
-    for (const std::size_t shard : filter.shards_to_rebuild()) {
-      if (work >= marks_per_maintenance) return;
-      if (!snapshot) snapshot = store.read();
-      marks.clear();
-      gather(shard);
-      filter.install(shard, filter.build(marks));
-      work += marks.size();
-    }
+  const auto read = [&](MemberId lender, Mark first, Mark last, std::vector<Mark>& marks) {
+    if (!snapshot) snapshot = store.read();
+    return append_marks(*snapshot, lender, first, last, marks);
   };
-  rebuild_due(merged_, [&](std::size_t shard) {
-    for (const auto& [lender, filter] : by_lender_) append_marks(*snapshot, lender, shard, marks);
-  });
-  for (auto& entry : by_lender_) {
-    rebuild_due(entry.second, [&](std::size_t shard) { append_marks(*snapshot, entry.first, shard, marks); });
-  }
-  changed_ = work >= marks_per_maintenance;
-  return snapshot != nullptr;
+  const auto read_all = [&](Mark first, Mark last, std::vector<Mark>& marks) {
+    std::size_t cost = 0;
+    for (const auto& [lender, filter] : by_lender_) cost += read(lender, first, last, marks);
+    return cost;
+  };
+  bool has_rebuilt = merged_.maintain(std::cref(read_all), budget);
+  for (auto& [lender, filter] : by_lender_)
+    has_rebuilt |= filter.maintain(std::bind_front(std::cref(read), lender), budget);
+  return has_rebuilt;
 }
 
 std::uint64_t Filters::memory_bytes() const {

@@ -10,35 +10,33 @@ namespace soden {
 
 /// The filters in front of the tables. The merged one, the sum of every lender's, turns away nearly every
 /// clean applicant in one cache line; a leaner one for each lender says which tables are worth opening. Only
-/// the writer calls this class.
+/// the writer calls this class. A `budget` is in marks read, and each call that takes one does some work.
 class Filters {
  public:
-  explicit Filters(unsigned shard_bits);
+  /// They pass every mark of these lists until they are built.
+  Filters(unsigned shard_bits, const std::map<MemberId, LenderState>& lender_states);
 
-  /// Builds the filters from the tables, on several threads if they are large, checking each table against
-  /// its state on the way. Throws Error `store_damaged`: a node that has lost a row must not say `clear`.
-  void load(const Store& store, const std::map<MemberId, LenderState>& lender_states);
+  [[nodiscard]] bool are_built() const { return next_unbuilt_ == merged_.shard_count(); }
+  void build_some(const Store& store, std::ptrdiff_t& budget);
 
   /// Returns true if the lender had no filter until now.
   bool count_in(MemberId lender, std::span<const Mark> marks);
+  /// For marks that the lender's committed table lacks. `maintain` completes it.
   void count_out(MemberId lender, std::span<const Mark> marks);
   void forget(MemberId lender);
+  /// See `ShardedFilter`. It reads committed tables, so call it between transactions.
+  bool maintain(const Store& store, std::ptrdiff_t& budget);
 
-  /// Rebuilds shards that need it from committed tables, up to a few tens of milliseconds' worth. Returns
-  /// true if it rebuilt any, and there may then be more.
-  bool maintain(const Store& store);
-
-  [[nodiscard]] const ShardedFilter& merged() const { return merged_; }
-  [[nodiscard]] const std::map<MemberId, ShardedFilter>& by_lender() const { return by_lender_; }
+  [[nodiscard]] ShardedFilter& merged() { return merged_; }
+  [[nodiscard]] std::map<MemberId, ShardedFilter>& by_lender() { return by_lender_; }
+  [[nodiscard]] double fill() const { return merged_.fill(); }
   [[nodiscard]] std::uint64_t memory_bytes() const;
 
  private:
-  void append_marks(Snapshot& store, MemberId lender, std::size_t shard, std::vector<Mark>& marks) const;
-
   unsigned shard_bits_;
   ShardedFilter merged_;
   std::map<MemberId, ShardedFilter> by_lender_;
-  bool changed_ = false;
+  std::size_t next_unbuilt_;
 };
 
 }  // namespace soden

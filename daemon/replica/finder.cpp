@@ -1,6 +1,7 @@
 #include "daemon/replica/finder.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_set>
 
 #include "daemon/replica/layout.hpp"
@@ -10,14 +11,17 @@ namespace soden {
 namespace {
 
 /// Enough for the cache misses to overlap, and few enough that searching again is cheap.
-constexpr std::size_t people_per_search = 256;
+constexpr std::size_t people_per_search = 1024;
 
 std::vector<MarkInput> inputs_of(std::span<const Person> people) {
   std::vector<MarkInput> inputs;
   inputs.reserve(people.size());
   for (const Person& person : people) {
-    for (const Identifier& identifier : person)
-      inputs.push_back({static_cast<std::uint8_t>(identifier.kind), identifier.value});
+    for (const Identifier& identifier : person) {
+      MarkInput& input = inputs.emplace_back();
+      input.kind = static_cast<std::uint8_t>(identifier.kind);
+      input.value = identifier.value;
+    }
   }
   return inputs;
 }
@@ -56,21 +60,25 @@ class Search {
     }
 
     // Each pass starts the loads that the next one needs.
-    std::vector<std::pair<std::size_t, std::size_t>> suspects;
-    for (std::size_t index = 0, first = 0; index < people.size(); first += people[index++].size()) {
-      matches[index].clear();
-      if (may_be_listed(first, people[index].size())) suspects.emplace_back(index, first);
+    std::vector<Suspect> suspects;
+    std::size_t index = 0;
+    std::size_t first = 0;
+    for (const std::size_t at : sift(inputs.size())) {
+      while (first + people[index].size() <= at) first += people[index++].size();
+      if (suspects.empty() || suspects.back().person != &people[index])
+        suspects.push_back({&people[index], first, &matches[index]});
     }
+    for (const Suspect& suspect : suspects) plan_lookups(suspect);
+    look_up();
+    match_all();
+
+    if (!trust_filters_ || view_.is_loading) return;
     std::size_t listed = 0;
-    std::size_t passed_in_vain = 0;
-    for (const auto& [index, first] : suspects) {
-      for (const auto& lender : view_.lenders) match(people[index], first, lender, matches[index]);
-      if (matches[index].empty()) ++passed_in_vain;
-      if (!matches[index].empty()) listed += people[index].size();
+    for (const Suspect& suspect : suspects) {
+      if (suspect.matches->empty()) ++found.false_positives;
+      if (!suspect.matches->empty()) listed += suspect.person->size();
     }
-    if (!trust_filters_) return;
     found.unlisted += (inputs.size() - listed) * epochs_.size();
-    found.false_positives += passed_in_vain;
   }
 
   /// As in `Found`, but counted from the first of these people, and in no order.
@@ -89,8 +97,21 @@ class Search {
       return lender == 0 || (lender == id && is_known[at]);
     }
   };
+  /// Someone who got past the merged filter.
+  struct Suspect {
+    const Person* person = nullptr;
+    std::size_t first = 0;  ///< The place of their first identifier in `Marked::marks`.
+    Matches* matches = nullptr;
+  };
+  /// A mark of theirs that got past a lender's filter too.
+  struct Lead {
+    const Suspect* suspect = nullptr;
+    MemberId lender = 0;
+    std::size_t at = 0;
+    const Marked* marked = nullptr;
+  };
   struct Hit {
-    std::size_t at = 0;  ///< The identifier's place in `Marked::marks`.
+    std::size_t at = 0;
     Kind kind = Kind::phone;
     const Marked* marked = nullptr;
     Listing listing;
@@ -99,13 +120,7 @@ class Search {
 
   void add_epoch(std::uint8_t epoch, std::span<const MarkInput> inputs) {
     Marked& marked = epochs_.emplace_back(Marked{epoch, std::vector<Mark>(inputs.size())});
-    // A few at a time, so that hashing the next hides the wait for memory.
-    constexpr std::size_t stride = 4;
-    for (std::size_t first = 0; first < inputs.size(); first += stride) {
-      const auto marks = std::span{marked.marks}.subspan(first, std::min(stride, inputs.size() - first));
-      view_.markers[epoch]->mark(inputs.subspan(first, marks.size()), marks);
-      for (const Mark mark : marks) view_.merged->prefetch(mark);
-    }
+    view_.markers[epoch]->mark(inputs, marked.marks);
   }
 
   void add_guarded(const Finder::View::GuardedList& list, std::span<const Person> people,
@@ -132,30 +147,63 @@ class Search {
     }
   }
 
-  [[nodiscard]] bool may_be_listed(std::size_t first, std::size_t count) const {
-    bool passed = !trust_filters_;
+  /// The places of the identifiers that get past the merged filter under some mark, ascending.
+  [[nodiscard]] std::vector<std::size_t> sift(std::size_t identifiers) const {
+    std::vector<std::size_t> passed(trust_filters_ ? 0 : identifiers);
+    std::iota(passed.begin(), passed.end(), 0);
+    if (!trust_filters_) return passed;
     for (const Marked& marked : epochs_) {
-      for (const Mark mark : std::span{marked.marks}.subspan(first, count)) {
-        if (!view_.merged->may_contain(mark)) continue;
-        passed = true;
-        for (const auto& lender : view_.lenders) lender.filter->prefetch(mark);
+      const std::size_t first = passed.size();
+      view_.merged->sift(marked.marks, passed);
+      for (const std::size_t at : std::span{passed}.subspan(first)) {
+        for (const auto& lender : view_.lenders) lender.filter->prefetch(marked.marks[at]);
       }
     }
+    if (epochs_.size() > 1) std::ranges::sort(passed);
     return passed;
   }
 
-  std::optional<Hit> look_up(std::size_t at, Kind kind, const Finder::View::Lender& lender) {
-    for (const Marked& marked : epochs_) {
-      if (!marked.serves(lender.id, at)) continue;
-      if (trust_filters_ && !lender.filter->may_contain(marked.marks[at])) continue;
-      if (!snapshot_) snapshot_ = store_.read();
-      const auto row = snapshot_->get(table::listings(lender.id), marked.marks[at]);
-      if (!row) continue;
-      Listing listing = Listing::from_row(*row);
-      if (listing.epoch == marked.epoch && listing.is_live(today_))
-        return Hit{at, kind, &marked, std::move(listing)};
+  /// By lender, then by identifier, and then with the newest marks first.
+  void plan_lookups(const Suspect& suspect) {
+    const Person& person = *suspect.person;
+    for (const auto& lender : view_.lenders) {
+      for (auto identifier = person.begin(); identifier != person.end(); ++identifier) {
+        if (std::find(person.begin(), identifier, *identifier) != identifier) continue;
+        const std::size_t at = suspect.first + (identifier - person.begin());
+        for (const Marked& marked : epochs_) {
+          const Mark mark = marked.marks[at];
+          if (!marked.serves(lender.id, at) || (trust_filters_ && !lender.filter->may_contain(mark)))
+            continue;
+          leads_.push_back({&suspect, lender.id, at, &marked});
+          lookups_.push_back({table::listings(lender.id), mark});
+        }
+      }
     }
-    return std::nullopt;
+  }
+
+  void look_up() {
+    if (lookups_.empty()) return;
+    if (!snapshot_) snapshot_ = store_.read();
+    if (!view_.is_loading) return snapshot_->get_each(lookups_);
+    for (auto& [table, mark, row] : lookups_) row = snapshot_->get(table, mark);
+  }
+
+  void match_all() {
+    std::vector<Hit> hits;
+    for (std::size_t index = 0; index < leads_.size(); ++index) {
+      const auto& [suspect, lender, at, marked] = leads_[index];
+      if (const auto row = lookups_[index].value; row && (hits.empty() || hits.back().at != at)) {
+        Listing listing = Listing::from_row(*row);
+        if (listing.epoch == marked->epoch && listing.is_live(today_))
+          hits.push_back({at, (*suspect->person)[at - suspect->first].kind, marked, std::move(listing)});
+      }
+      const bool is_last = index + 1 == leads_.size() || leads_[index + 1].suspect != suspect ||
+                           leads_[index + 1].lender != lender;
+      if (!is_last) continue;
+      pair_up(hits);
+      for (const Hit& hit : hits) suspect->matches->push_back(match_of(hit, lender, suspect->first));
+      hits.clear();
+    }
   }
 
   void pair_up(std::vector<Hit>& hits) const {
@@ -173,26 +221,22 @@ class Search {
     }
   }
 
-  void match(const Person& person, std::size_t first, const Finder::View::Lender& lender, Matches& matches) {
-    std::vector<Hit> hits;
-    for (auto identifier = person.begin(); identifier != person.end(); ++identifier) {
-      if (std::find(person.begin(), identifier, *identifier) != identifier) continue;
-      if (auto hit = look_up(first + (identifier - person.begin()), identifier->kind, lender)) {
-        hits.push_back(std::move(*hit));
-      }
-    }
-    pair_up(hits);
-    for (const Hit& hit : hits) {
-      const Category& category = view_.roster->categories().at(hit.listing.category);
-      matches.push_back({hit.kind, view_.roster->find(lender.id)->name, category.name, hit.listing.listed,
-                         hit.listing.expires, hit.listing.disputed, hit.same_person, hit.at - first});
-      matches.back().mark = hit.marked->marks[hit.at];
-      matches.back().protective = category.is_protective;
-      matches.back().facts = hit.listing.facts;
-      // Earlier releases cut the tags off at the limit.
-      matches.back().shared =
-          hit.listing.is_shared() || (hit.listing.tags.size() == max_tags && !hit.same_person);
-    }
+  [[nodiscard]] Match match_of(const Hit& hit, MemberId lender, std::size_t first) const {
+    const Listing& listing = hit.listing;
+    const Category& category = view_.roster->categories().at(listing.category);
+    return {.kind = hit.kind,
+            .lender = view_.roster->find(lender)->name,
+            .category = category.name,
+            .listed = listing.listed,
+            .expires = listing.expires,
+            .disputed = listing.disputed,
+            .same_person = hit.same_person,
+            .identifier = hit.at - first,
+            // Earlier releases cut the tags off at the limit.
+            .shared = listing.is_shared() || (listing.tags.size() == max_tags && !hit.same_person),
+            .mark = hit.marked->marks[hit.at],
+            .protective = category.is_protective,
+            .facts = listing.facts};
   }
 
   const Store& store_;
@@ -202,6 +246,9 @@ class Search {
   MarkCache& cache_;
   Day today_;
   std::vector<Marked> epochs_;
+  std::vector<Lead> leads_;
+  /// One for each lead.
+  std::vector<Snapshot::Lookup> lookups_;
 };
 
 }  // namespace
@@ -266,6 +313,7 @@ Found Finder::find(std::span<const Person> people, Day today) const {
       steady = view();
       snapshot = store_.read();
     } while (steady != view());
+    for (Matches& earlier : matches) earlier.clear();
     search(std::move(snapshot), *steady);
   }
   unlisted_.fetch_add(found.unlisted, std::memory_order_relaxed);

@@ -65,6 +65,8 @@ class Finder {
     /// Those that have listings and are not muted.
     std::vector<Lender> lenders;
     bool incomplete = false;
+    /// Some tables have yet to be read, so their filters pass everything and their blocks are unverified.
+    bool is_loading = false;
     /// Those of `lenders` that have guarded listings.
     std::vector<GuardedList> guarded;
   };

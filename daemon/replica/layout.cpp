@@ -76,13 +76,6 @@ void change_local_state(Store& store, const Edit& change) {
 
 }  // namespace
 
-void throw_damaged(const std::string& what) {
-  throw Error{
-      "store_damaged", "the store is damaged: " + what,
-      "stop the node, move its `store` folder away, and either start it again to fetch every list from the "
-      "other members or `soden restore` a backup"};
-}
-
 void clear_lender(Transaction& store, MemberId lender) {
   store.clear(table::listings(lender));
   store.clear(table::feed(lender));
@@ -93,12 +86,8 @@ void clear_lender(Transaction& store, MemberId lender) {
 }
 
 bool has_rows(Snapshot& store, Table table, std::uint64_t last) {
-  bool found = false;
-  store.scan(table, 0, last, [&](std::uint64_t, ByteView) {
-    found = true;
-    return false;
-  });
-  return found;
+  const auto first = store.seek(table, 0);
+  return first && first->key <= last;
 }
 
 void scan_in_slices(const Store& store, Table table,

@@ -185,9 +185,6 @@ bool learn_keys(Keyring& keyring, Snapshot& store, const Roster& roster, const I
 /// Keeps a data key that a member has sealed to its follower. An empty one takes the grant away.
 void save_granted_key(Transaction& store, std::uint32_t version, ByteView sealed);
 
-/// Throws Error `store_damaged` with the way to recover.
-[[noreturn]] void throw_damaged(const std::string& what);
-
 /// Returns what `decode` makes of stored bytes. What would be a peer's fault on the wire is damage here.
 template <class Decode>
 auto read_stored(const Decode& decode) {

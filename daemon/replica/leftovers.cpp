@@ -24,19 +24,20 @@ class BatchWalk {
   }
 
  private:
-  std::span<const std::vector<Claim>> runs_;
+  std::span<const SpillVector<Claim>> runs_;
   std::span<const Claim> claims_;
   std::span<const Mark> older_;
 };
 
 /// Takes out of `marks` those that the batch spares, and those listed together with them.
-void spare(Snapshot& store, Table listings, const Batch& batch, std::vector<Mark>& marks) {
+void spare(Snapshot& store, Table listings, const Batch& batch, SpillVector<Mark>& marks) {
   // Only a tag shows a pair, so every pair must be tried. This many take about two seconds.
   constexpr std::size_t max_pairs = 50'000'000;
-  const auto listings_of = [&](const std::vector<Mark>& some) {
+  const auto listings_of = [&](std::span<const Mark> some, const auto& is_wanted) {
     std::vector<Entry> entries;
     for (const Mark mark : some) {
-      if (const auto row = store.get(listings, mark)) entries.push_back({mark, Listing::from_row(*row)});
+      const auto row = store.get(listings, mark);
+      if (row && !is_wanted(entries.emplace_back(Entry{mark, Listing::from_row(*row)}))) entries.pop_back();
     }
     return entries;
   };
@@ -46,12 +47,11 @@ void spare(Snapshot& store, Table listings, const Batch& batch, std::vector<Mark
   };
 
   std::erase_if(marks, [&](Mark mark) { return std::ranges::binary_search(batch.spared(), mark); });
-  std::vector<Entry> spared = listings_of(batch.spared());
+  std::vector<Entry> spared = listings_of(batch.spared(), [](const Entry&) { return true; });
   // A phone leads to the national ID, and that to the person's other identifiers.
   for (int round = 0; round < 2 && !spared.empty() && spared.size() * marks.size() <= max_pairs; ++round) {
-    std::vector<Entry> partners = listings_of(marks);
-    std::erase_if(partners, [&](const Entry& entry) {
-      return std::ranges::none_of(spared, [&](const Entry& other) {
+    std::vector<Entry> partners = listings_of(marks, [&](const Entry& entry) {
+      return std::ranges::any_of(spared, [&](const Entry& other) {
         return is_tagged_with(entry, other) || is_tagged_with(other, entry);
       });
     });
@@ -64,7 +64,7 @@ void spare(Snapshot& store, Table listings, const Batch& batch, std::vector<Mark
 }  // namespace
 
 Leftovers find_leftovers(Snapshot& store, Table listings, const Batch& batch, Day today, Tally& tally) {
-  std::vector<Mark> older;
+  SpillVector<Mark> older;
   older.reserve(batch.aliases().size());
   for (const Batch::Alias& alias : batch.aliases()) older.push_back(alias.older);
   std::ranges::sort(older);

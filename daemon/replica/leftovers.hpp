@@ -7,9 +7,9 @@ namespace soden {
 /// What a list has of a source, or of imports with none, that a batch lacks. Both lists ascend.
 struct Leftovers {
   /// Those with live listings.
-  std::vector<Mark> marks;
+  SpillVector<Mark> marks;
   /// Those that are held back.
-  std::vector<Mark> holds;
+  SpillVector<Mark> holds;
   /// All that the source has. With no source, the whole list.
   std::uint64_t live_listings = 0;
   /// No listing of a plain import is left, so no hold need wait for one.

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "daemon/replica/digest_check.hpp"
 #include "daemon/replica/filters.hpp"
 #include "daemon/replica/finder.hpp"
 #include "daemon/replica/list_writer.hpp"
@@ -14,10 +15,16 @@ namespace soden {
 /// it and out after the commit that removes it, so the filters hold at least what any snapshot does.
 class ListIndex {
  public:
-  ListIndex(const Store& store, unsigned shard_bits) : finder{store}, store_{store}, filters_{shard_bits} {}
+  explicit ListIndex(const Store& store) : finder{store}, store_{store} {}
 
-  /// Throws Error `store_damaged`.
-  void load(const Roster& roster);
+  /// Reads the lenders' states, after which checks are answered from the tables alone, slowly but rightly.
+  /// `self` is verified first. This and the next two throw Error `store_damaged`.
+  void open(const Roster& roster, MemberId self, unsigned shard_bits);
+  /// Reads about so many rows, first to build the filters and then to verify the tables.
+  void load_some(std::ptrdiff_t rows);
+  /// Returns once the lender's table has matched its digest.
+  void verify(MemberId lender);
+  [[nodiscard]] bool is_loading() const { return !filters_->are_built() || !digests_->is_done(); }
   /// Sets what checks see beside the lists: the roster, markers and `incomplete` of `base`, and who is muted.
   void show(Finder::View base, std::vector<MemberId> muted);
 
@@ -25,7 +32,7 @@ class ListIndex {
   void commit(Transaction& transaction, MemberId lender, LenderState next, const Effects& effects);
   /// For a list that has left the store. It stays in the view until the next `show`.
   void forget(MemberId lender);
-  /// Resizes filters where they need it. Returns true if there may be more to do.
+  /// Resizes and recounts filters, for a few tens of milliseconds. Returns true if there may be more to do.
   bool maintain();
 
   [[nodiscard]] const LenderState& state(MemberId lender) const;
@@ -33,7 +40,7 @@ class ListIndex {
   [[nodiscard]] bool has_older_marks(MemberId lender) const;
   /// Covers every stored row, so equal hashes mean equal lists.
   [[nodiscard]] std::string content_hash() const;
-  [[nodiscard]] const Filters& filters() const { return filters_; }
+  [[nodiscard]] const Filters& filters() const { return *filters_; }
 
   Finder finder;
 
@@ -43,7 +50,9 @@ class ListIndex {
 
   const Store& store_;
   std::map<MemberId, LenderState> states_;
-  Filters filters_;
+  /// These two are set by `open`.
+  std::optional<Filters> filters_;
+  std::optional<DigestCheck> digests_;
   Finder::View base_;
   std::vector<MemberId> muted_;
 };

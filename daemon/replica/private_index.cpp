@@ -38,7 +38,7 @@ Bytes IndexEntry::to_row() const {
   return row;
 }
 
-OwnMarks::OwnMarks(ListKeys keys, std::vector<OpenMark> open, Snapshot& store)
+OwnMarks::OwnMarks(ListKeys keys, SpillVector<OpenMark> open, Snapshot& store)
     : keys_{std::move(keys)},
       open_{std::move(open)},
       guarded_(open_.size() * keys_.held.size()),

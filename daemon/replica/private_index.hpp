@@ -5,6 +5,7 @@
 
 #include "daemon/replica/guarding.hpp"
 #include "daemon/replica/layout.hpp"
+#include "daemon/store/spill.hpp"
 
 // A guarded mark costs its lender a multiplication, and cannot be turned back into an open one. So the lender
 // keeps an index from each open mark that it has listed to the guarded ones. With it the nightly file costs
@@ -36,7 +37,7 @@ struct IndexEntry {
 class OwnMarks {
  public:
   /// `open` ascends, with no repeats.
-  OwnMarks(ListKeys keys, std::vector<OpenMark> open, Snapshot& store);
+  OwnMarks(ListKeys keys, SpillVector<OpenMark> open, Snapshot& store);
 
   [[nodiscard]] std::size_t missing() const { return missing_.size(); }
   /// Evaluates up to `count` of those. Threads may do so at once, for ranges that do not overlap.
@@ -45,7 +46,7 @@ class OwnMarks {
   void save(Transaction& store, std::size_t first, std::size_t count, Day today) const;
 
   [[nodiscard]] const ListKeys& keys() const { return keys_; }
-  [[nodiscard]] const std::vector<OpenMark>& open() const { return open_; }
+  [[nodiscard]] const SpillVector<OpenMark>& open() const { return open_; }
   /// The place of a mark in `open`, if it is there.
   [[nodiscard]] std::optional<std::size_t> find(Mark open) const;
   /// One for each of `keys().held`.
@@ -61,12 +62,12 @@ class OwnMarks {
   [[nodiscard]] std::span<const std::uint32_t> some_missing(std::size_t first, std::size_t count) const;
 
   ListKeys keys_;
-  std::vector<OpenMark> open_;
+  SpillVector<OpenMark> open_;
   /// 0 where it is missing.
-  std::vector<Mark> guarded_;
-  std::vector<std::uint32_t> missing_;
+  SpillVector<Mark> guarded_;
+  SpillVector<std::uint32_t> missing_;
   /// Where the marks with each value of their top bits start. Marks are uniform, so each has a few.
-  std::vector<std::uint32_t> starts_;
+  SpillVector<std::uint32_t> starts_;
   int shift_;
 };
 

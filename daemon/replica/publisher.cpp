@@ -189,6 +189,7 @@ Withdrawals Publisher::withdrawals_from(Mark first, std::optional<Mark>& first_l
 }
 
 void Publisher::write_part(UpdateHeader header, Mark first) {
+  replica_.verify_own_list();
   Change change{.states_withdrawals = !replica_.local().withdrawals_lost};
   if (header.part == 1 && own().guarding.version != 0) change.guarding = own().guarding;
   std::optional<Mark> first_left_out;

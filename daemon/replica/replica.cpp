@@ -33,19 +33,39 @@ Replica::Replica(Store& store, const Identity& identity, const TimeSource& time,
       identity_{identity},
       time_{time},
       options_{std::move(options)},
-      index_{store, options_.shard_bits} {
+      index_{store} {
   prepare_store(store_);
   roster_ = std::make_shared<const Roster>(load_roster(store_));
   open_keys();
-  upgrade_store(store_, *roster_, keyring_, self(), today());
+  upgrade();
   local_ = LocalState::load(*store_.read());
   if (local_.continuity != options_.continuity) {
     if (!local_.continuity.empty()) local_.suspect_rollback();
     local_.continuity = options_.continuity;
     local_is_stored_ = false;
   }
-  index_.load(*roster_);
+  index_.open(*roster_, self(), options_.tuning.shard_bits);
   publish_view();
+  index_.load_some(options_.tuning.rows_per_load_step);
+  if (index_.is_loading()) options_.log("the lists are loading; checks are slower until they have");
+}
+
+// The format is stamped first, so that an earlier release refuses a store that is half done.
+void Replica::upgrade() {
+  upgrade_store(store_, *roster_, keyring_, self(), today());
+  std::optional<Duration> told_at;
+  store_.upgrade_layout([&](double share) {
+    if (told_at && share < 1 && time_.steady() - *told_at < std::chrono::seconds{1}) return;
+    told_at = time_.steady();
+    options_.log(fmt::format("upgrading the store: {}%", static_cast<int>(100 * share)));
+  });
+}
+
+bool Replica::load_some() {
+  if (!index_.is_loading()) return false;
+  index_.load_some(options_.tuning.rows_per_load_step);
+  if (!index_.is_loading()) options_.log("the lists have loaded, and match their digests");
+  return index_.is_loading();
 }
 
 MemberId Replica::self() const {

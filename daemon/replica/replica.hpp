@@ -15,15 +15,23 @@ namespace soden {
 /// notes. One thread calls everything but `finder` and `store`.
 class Replica final : public Ledger {
  public:
+  /// What only simulations and tests change.
+  struct Tuning {
+    unsigned shard_bits = 8;
+    /// A few tens of milliseconds' worth.
+    std::ptrdiff_t rows_per_load_step = 1'000'000;
+  };
   struct Options {
     Limits limits;
-    /// Simulations of many small nodes use fewer.
-    unsigned shard_bits = 6;
+    Tuning tuning;
     /// Differs from the last run's whenever the store may have been put back to an older copy since.
     std::string continuity;
+    /// Takes a line for the operator.
+    std::function<void(const std::string&)> log = [](const std::string&) {};
   };
 
-  /// Loads the store and builds the filters. Throws Error if the store is damaged or of a newer format.
+  /// Upgrades the store if it is an earlier release's, and takes the first step of `load_some`, which is all
+  /// that small lists need. Throws Error if the store is damaged or of a newer format.
   Replica(Store& store, const Identity& identity, const TimeSource& time, Options options);
 
   /// Safe on any thread.
@@ -48,9 +56,13 @@ class Replica final : public Ledger {
   void change_own(const std::function<Effects(Transaction&, LenderState&, LocalState&)>& work);
   /// Throws Error `limit_exceeded` if a lender's list or feed would grow past a limit.
   void check_limits(MemberId lender, const LenderState& after) const;
-  /// Resizes filters where they need it, and stores the local state if it is behind. Returns true if there
-  /// may be more to do.
+  /// Tends the filters, and stores the local state if it is behind. Returns true if there may be more to do.
   bool maintain();
+  /// Goes on building the filters and verifying the tables, behind the answers. Returns true if there is more
+  /// to do. After Error `store_damaged` the node must stop.
+  bool load_some();
+  /// Call it before restating this lender's list from its table, which would spread a loss to every member.
+  void verify_own_list() { index_.verify(self()); }
 
   // These three are a follower's.
   [[nodiscard]] bool has_granted_key() const { return has_granted_key_; }
@@ -80,6 +92,7 @@ class Replica final : public Ledger {
 
  private:
   void commit(Transaction& transaction, MemberId lender, LenderState next, const Effects& effects);
+  void upgrade();
   void open_keys();
   void publish_view();
 

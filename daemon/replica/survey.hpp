@@ -9,7 +9,7 @@ namespace soden {
 /// How this lender's list stands to its list keys and its private index, on one snapshot.
 struct Survey {
   /// The identifiers that have a listing or a hold, as far as they are known. Ascending.
-  std::vector<OpenMark> known;
+  SpillVector<OpenMark> known;
   /// How many listings are known to be under another mark than a new one would get.
   std::uint64_t to_move = 0;
   /// The guarded listings that the index lacks, as after a lost store. Nothing can move those.

@@ -108,8 +108,8 @@ bool is_remembered(Snapshot& store) {
   return has_rows(store, table::undo) || has_rows(store, table::undo_additions);
 }
 
-std::vector<Mark> changed_marks(Snapshot& store) {
-  std::vector<Mark> marks;
+SpillVector<Mark> changed_marks(Snapshot& store) {
+  SpillVector<Mark> marks;
   store.scan(table::undo, 0, last_mark, [&](Mark mark, ByteView) {
     marks.push_back(mark);
     return true;
@@ -117,8 +117,8 @@ std::vector<Mark> changed_marks(Snapshot& store) {
   return marks;
 }
 
-std::vector<Mark> added_marks(Snapshot& store) {
-  std::vector<Mark> marks;
+SpillVector<Mark> added_marks(Snapshot& store) {
+  SpillVector<Mark> marks;
   store.scan(table::undo_additions, 0, last_key, [&](std::uint64_t, ByteView run) {
     const auto some = filter::decode_marks(run, 8 * run.size());
     if (!some) throw_damaged("the record of the latest import cannot be decoded");

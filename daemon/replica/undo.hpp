@@ -36,7 +36,7 @@ void forget(Transaction& store);
 [[nodiscard]] bool is_remembered(Snapshot& store);
 
 /// The marks that have records, and those under which the import found nothing. Both ascend.
-[[nodiscard]] std::vector<Mark> changed_marks(Snapshot& store);
-[[nodiscard]] std::vector<Mark> added_marks(Snapshot& store);
+[[nodiscard]] SpillVector<Mark> changed_marks(Snapshot& store);
+[[nodiscard]] SpillVector<Mark> added_marks(Snapshot& store);
 
 }  // namespace soden::undo

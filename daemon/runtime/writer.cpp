@@ -1,5 +1,6 @@
 #include "daemon/runtime/writer.hpp"
 
+#include <fstream>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -10,26 +11,29 @@
 #include <boost/asio/steady_timer.hpp>
 #include <spdlog/spdlog.h>
 
+#include "daemon/replica/digest_check.hpp"
 #include "daemon/runtime/thread_workers.hpp"
 #include "daemon/server/memory.hpp"
 #include "daemon/store/lmdb_store.hpp"
+#include "daemon/store/spill.hpp"
 #include "net/transport/transport.hpp"
 
 namespace soden {
 
 class Writer::Loop final : public WireEvents, public Machine {
  public:
-  Loop(std::filesystem::path store_folder, const Identity& identity, Settings settings)
+  Loop(std::filesystem::path store_folder, const Identity& identity, Settings settings, OnDamage on_damage)
       : store_folder_{std::move(store_folder)},
+        on_damage_{std::move(on_damage)},
         identity_{identity},
         settings_{std::move(settings)},
-        store_{open_lmdb_store(store_folder_, StoreAccess::read_write)},
+        store_{open_store()},
         transport_{io_, identity_},
         role_{make_role()},
         node_{*role_, *this, settings_, time_} {
     transport_.start(*this, settings_.listen);
     node_.settle();
-    tune_heap_if_limited();
+    tune_heap();
     thread_ = std::thread{[this] { io_.run(); }};
   }
 
@@ -65,7 +69,7 @@ class Writer::Loop final : public WireEvents, public Machine {
     timer_.async_wait([this](boost::system::error_code cancelled) {
       if (cancelled || stopped_) return;
       armed_for_ = never;
-      role_->tick();
+      tick();
       node_.settle();
     });
   }
@@ -107,6 +111,28 @@ class Writer::Loop final : public WireEvents, public Machine {
   }
 
  private:
+  [[nodiscard]] std::filesystem::path damage_file() const { return store_folder_ / "damaged"; }
+
+  [[nodiscard]] std::unique_ptr<Store> open_store() const {
+    auto store = open_lmdb_store(store_folder_, StoreAccess::read_write);
+    if (std::filesystem::exists(damage_file())) {
+      require_digests(*store);
+      std::filesystem::remove(damage_file());
+    }
+    spill_into(store_folder_);
+    return store;
+  }
+
+  void tick() {
+    try {
+      role_->tick();
+    } catch (const Error& error) {
+      if (error.code() != "store_damaged") throw;
+      std::ofstream{damage_file()} << error.what() << '\n';
+      on_damage_(error);
+    }
+  }
+
   std::unique_ptr<Role> make_role() {
     const Core::World world{*store_,
                             transport_,
@@ -120,6 +146,7 @@ class Writer::Loop final : public WireEvents, public Machine {
   }
 
   const std::filesystem::path store_folder_;
+  const OnDamage on_damage_;
   const Identity identity_;
   const Settings settings_;
   const SystemTime time_{};
@@ -140,8 +167,9 @@ class Writer::Loop final : public WireEvents, public Machine {
   std::thread thread_;
 };
 
-Writer::Writer(const std::filesystem::path& store_folder, const Identity& identity, Settings settings)
-    : loop_{std::make_unique<Loop>(store_folder, identity, std::move(settings))} {}
+Writer::Writer(const std::filesystem::path& store_folder, const Identity& identity, Settings settings,
+               OnDamage on_damage)
+    : loop_{std::make_unique<Loop>(store_folder, identity, std::move(settings), std::move(on_damage))} {}
 
 Writer::~Writer() { stop(); }
 Node& Writer::node() { return loop_->node(); }

@@ -11,9 +11,14 @@ namespace soden {
 /// of them are driven.
 class Writer {
  public:
-  /// Loads the store, making an empty one if there is none, binds the peer port and starts the thread. The
-  /// caller must hold the folder's lock. Throws Error.
-  Writer(const std::filesystem::path& store_folder, const Identity& identity, Settings settings);
+  /// Must end the process. It is called on the writer's thread.
+  using OnDamage = std::function<void(const Error&)>;
+
+  /// Opens the store, making an empty one if there is none, binds the peer port and starts the thread. The
+  /// caller must hold the folder's lock. Throws Error. Damage that shows only as the lists load goes to
+  /// `on_damage`, and the next start then verifies them before it answers.
+  Writer(const std::filesystem::path& store_folder, const Identity& identity, Settings settings,
+         OnDamage on_damage);
   ~Writer();
   Writer(const Writer&) = delete;
   Writer& operator=(const Writer&) = delete;

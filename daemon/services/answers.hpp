@@ -69,6 +69,10 @@ struct Answers {
             std::ranges::upper_bound(unasked, person, {}, &Unasked::person)};
   }
 
+  /// Whether all who have no match get the same answer.
+  [[nodiscard]] bool is_uniform() const {
+    return incomplete.empty() && unasked.empty() && too_many_unasked.empty() && signals.empty();
+  }
   [[nodiscard]] std::optional<Doubt> doubt_about(std::size_t person) const {
     if (doubt) return doubt;
     if (std::ranges::binary_search(incomplete, person)) return Doubt::invalid_identifier;

@@ -111,10 +111,10 @@ void apply_policy(const DecisionConfig& config, Answers& answers) {
   std::optional<risk::Ruling> usual;
   answers.rulings.reserve(answers.matches.size());
   for (std::size_t person = 0; person < answers.matches.size(); ++person) {
-    const bool is_usual = answers.matches[person].empty() && answers.signals.empty() &&
-                          answers.doubt_about(person) == answers.doubt;
+    const bool is_usual = answers.matches[person].empty() && answers.is_uniform();
     if (is_usual && !usual) usual = ruling_on(config, answers, person);
-    answers.rulings.push_back(is_usual ? *usual : ruling_on(config, answers, person));
+    is_usual ? answers.rulings.push_back(*usual)
+             : answers.rulings.push_back(ruling_on(config, answers, person));
   }
 }
 

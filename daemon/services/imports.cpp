@@ -27,15 +27,12 @@ std::uint64_t own_rows(Node& node) {
       [](Role& role) { return role.replica().lender_state(role.replica().self()).contents.rows(); });
 }
 
-/// By the least that a batch must add to the filters, or leave over to be dropped. A small job is let
-/// through, so that a withdrawal never waits for memory.
+/// By the least that a batch must add to the filters. A small job is let through.
 void require_memory_to_apply(const Node& node, std::uint64_t claims, std::uint64_t rows, Intent intent) {
-  constexpr std::uint64_t filter_bytes_per_mark = 24;
-  constexpr std::uint64_t small_job_bytes = 4 << 20;
-  std::uint64_t bytes = 0;
-  if (claims > rows && intent != Intent::remove) bytes = (claims - rows) * filter_bytes_per_mark;
-  if (claims < rows && intent == Intent::replace) bytes = (rows - claims) * sizeof(Mark);
-  if (bytes > small_job_bytes) node.require_memory(bytes);
+  constexpr std::uint64_t filter_bytes_per_mark = 5;
+  constexpr std::uint64_t small_job_marks = 200'000;
+  if (intent != Intent::remove && claims > rows + small_job_marks)
+    node.require_memory((claims - rows) * filter_bytes_per_mark);
 }
 
 /// Adds to the count of a source's imports, unless it has been removed meanwhile.

@@ -31,8 +31,6 @@ BulkMarks::BulkMarks(Node& node, const Batch& batch, bool lists, const Progress&
   constexpr std::size_t marks_per_task = 256;
   constexpr std::size_t tasks_per_round = 64;
   constexpr std::size_t round = marks_per_task * tasks_per_round;
-  if (batch.size() > round)
-    node.require_memory(batch.size() * (sizeof(OpenMark) + sizeof(Batch::Alias) * keys_.held.size()));
   OwnMarks& marks = marks_.emplace(keys_, batch.open_marks(keys_), *node.store().read());
   evaluated_ = marks.missing();
   for (std::size_t first = 0; first < evaluated_; first += round) {

@@ -17,6 +17,7 @@
 
 #include "daemon/store/lmdb_file.hpp"
 #include "daemon/store/lmdb_transaction.hpp"
+#include "daemon/store/packed_store.hpp"
 #include "keys/descriptor.hpp"
 #include "keys/error.hpp"
 
@@ -265,8 +266,12 @@ bool is_inside_lmdb() {
                      [&](const void* frame) { return library_of(frame) == lmdb; });
 }
 
-std::unique_ptr<Store> open_lmdb_store(const std::filesystem::path& folder, StoreAccess access) {
+std::unique_ptr<Store> open_bare_lmdb_store(const std::filesystem::path& folder, StoreAccess access) {
   return std::make_unique<lmdb::LmdbStore>(folder, access);
+}
+
+std::unique_ptr<Store> open_lmdb_store(const std::filesystem::path& folder, StoreAccess access) {
+  return make_packed_store(open_bare_lmdb_store(folder, access));
 }
 
 }  // namespace soden

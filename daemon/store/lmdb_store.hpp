@@ -29,6 +29,10 @@ enum class StoreAccess {
 /// none to read, and `store_unwritable` if the system refuses.
 [[nodiscard]] std::unique_ptr<Store> open_lmdb_store(const std::filesystem::path& folder, StoreAccess access);
 
+/// The same without packed_store.hpp, so that blocks are rows like any other.
+[[nodiscard]] std::unique_ptr<Store> open_bare_lmdb_store(const std::filesystem::path& folder,
+                                                          StoreAccess access);
+
 /// The size of its data file, or 0 if there is none.
 [[nodiscard]] std::uint64_t lmdb_store_bytes(const std::filesystem::path& folder);
 

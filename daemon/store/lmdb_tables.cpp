@@ -12,7 +12,8 @@ namespace {
 
 std::size_t slot_of(Table table) {
   assert(table.is_valid());
-  return (table.kind < 2 ? table.kind * Table::indexes : 2 * Table::indexes + table.kind - 2) + table.index;
+  if (table.is_blocks) return 2 * Table::indexes + table.index;
+  return (table.kind < 2 ? table.kind * Table::indexes : 3 * Table::indexes + table.kind - 2) + table.index;
 }
 
 }  // namespace
@@ -41,11 +42,11 @@ void fail(int code, const std::filesystem::path& folder) {
 }
 
 std::string Handles::name_of(Table table) {
-  return std::to_string(table.kind) + '.' + std::to_string(table.index);
+  return std::to_string(table.kind) + '.' + std::to_string(table.index) + (table.is_blocks ? "b" : "");
 }
 
 std::optional<Table> Handles::table_named(std::string_view name) {
-  Table table;
+  Table table{.is_blocks = name.ends_with('b')};
   const char* end = name.data() + name.size();
   const char* dot = std::from_chars(name.data(), end, table.kind).ptr;
   if (dot != end) std::from_chars(dot + 1, end, table.index);

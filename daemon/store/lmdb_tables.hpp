@@ -37,9 +37,9 @@ class Handles {
  public:
   using Opened = std::map<Table, MDB_dbi>;
 
-  static constexpr std::size_t capacity = 2 * Table::indexes + Table::kinds - 3 + Table::indexes_of_last;
+  static constexpr std::size_t capacity = 3 * Table::indexes + Table::kinds - 3 + Table::indexes_of_last;
 
-  /// The name of a table's database, such as "0.12".
+  /// The name of a table's database, such as "0.12", or "0.12b" for its blocks.
   [[nodiscard]] static std::string name_of(Table table);
   /// Empty for a name that this version gives to no table.
   [[nodiscard]] static std::optional<Table> table_named(std::string_view name);

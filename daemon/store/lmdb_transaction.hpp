@@ -24,6 +24,13 @@ class Reading : public Interface {
     return view_of(value);
   }
 
+  std::optional<Snapshot::Row> seek(Table table, std::uint64_t key) override {
+    OpenTable* open = find(table);
+    MDB_val value{};
+    if (open == nullptr || !move(open->cursor, MDB_SET_RANGE, key, value)) return std::nullopt;
+    return Snapshot::Row{key, view_of(value)};
+  }
+
   void scan(Table table, std::uint64_t first, std::uint64_t last, const Snapshot::Visitor& visit) override {
     const std::optional<MDB_dbi> handle = handle_of(table);
     if (!handle) return;
@@ -38,9 +45,12 @@ class Reading : public Interface {
     std::vector<Table> names;
     for (Table table; table.is_valid(); table = {static_cast<std::uint8_t>(table.kind + 1), 0}) {
       for (; table.is_valid(); ++table.index) {
-        MDB_stat stat{};
-        if (const auto handle = handle_of(table)) check(mdb_stat(txn_.get(), *handle, &stat), folder_);
-        if (stat.ms_entries > 0) names.push_back(table);
+        for (const Table one : {table, Table{table.kind, table.index, true}}) {
+          MDB_stat stat{};
+          if (const auto handle = one.is_valid() ? handle_of(one) : std::nullopt)
+            check(mdb_stat(txn_.get(), *handle, &stat), folder_);
+          if (stat.ms_entries > 0) names.push_back(one);
+        }
       }
     }
     return names;

@@ -5,6 +5,8 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "keys/bytes.hpp"
@@ -14,15 +16,22 @@ namespace soden {
 /// Names an ordered map from 64-bit keys to bytes. A table that was never written is empty.
 struct Table {
   static constexpr std::uint32_t kinds = 64;
-  /// Kinds 0 and 1 have so many tables each, the last kind a few, and the rest one.
+  /// Kinds 0 and 1 have so many tables each, the last kind a few, and the rest one. Kind 0 is for many short
+  /// rows under evenly spread keys.
   static constexpr std::uint32_t indexes = 4096;
   static constexpr std::uint32_t indexes_of_last = 512;
 
   std::uint8_t kind = 0;  ///< Below `kinds`.
   std::uint32_t index = 0;
+  /// For the inside of a store: the table that has the blocks of one of kind 0. See packed_store.hpp.
+  bool is_blocks = false;
 
   [[nodiscard]] bool is_valid() const {
-    return kind < kinds && index < (kind < 2 ? indexes : kind == kinds - 1 ? indexes_of_last : 1);
+    return kind < kinds &&
+           index < (kind < 2            ? indexes
+                    : kind == kinds - 1 ? indexes_of_last
+                                        : 1) &&
+           (kind == 0 || !is_blocks);
   }
   auto operator<=>(const Table&) const = default;
 };
@@ -33,9 +42,23 @@ class Snapshot {
  public:
   /// Returns false to stop the scan. It may read the store, but not write it.
   using Visitor = std::function<bool(std::uint64_t key, ByteView value)>;
+  struct Row {
+    std::uint64_t key = 0;
+    ByteView value;
+  };
+  struct Lookup {
+    Table table;
+    std::uint64_t key = 0;
+    std::optional<ByteView> value;
+  };
 
   virtual ~Snapshot() = default;
   [[nodiscard]] virtual std::optional<ByteView> get(Table table, std::uint64_t key) = 0;
+  /// Fills in each value, with the cache misses overlapping. It may skip checksums that `get` would verify,
+  /// so it is for tables that have been scanned since the store was opened.
+  virtual void get_each(std::span<Lookup> lookups);
+  /// The first row whose key is `key` or more.
+  [[nodiscard]] virtual std::optional<Row> seek(Table table, std::uint64_t key);
   /// Visits the rows with keys in [first, last], in ascending order.
   virtual void scan(Table table, std::uint64_t first, std::uint64_t last, const Visitor& visit) = 0;
   /// The tables that have rows, in ascending order.
@@ -64,6 +87,12 @@ class Store {
   virtual ~Store() = default;
   [[nodiscard]] virtual std::unique_ptr<Snapshot> read() const = 0;
   [[nodiscard]] virtual std::unique_ptr<Transaction> write() = 0;
+  /// Rewrites what an earlier release stored, in many commits, none of which changes a row. `progress` is
+  /// given the share that is done after each. Nothing else may use the store meanwhile.
+  virtual void upgrade_layout(const std::function<void(double)>& /*progress*/) {}
 };
+
+/// Throws Error `store_damaged` with the way to recover.
+[[noreturn]] void throw_damaged(const std::string& what);
 
 }  // namespace soden

@@ -35,6 +35,8 @@ struct GossipOptions {
   bool tree = true;
   /// Links that a node dials besides the one to its successor on the ring.
   unsigned chords = 3;
+  /// Without them it speaks as the first release does. See `Repeats`.
+  bool repeats = true;
 };
 
 /// What every part of the protocol is handed. It is their only way to the world.

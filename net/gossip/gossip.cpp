@@ -74,17 +74,20 @@ void Gossip::dispatch(Link& link, const Message& message) {
         } else if constexpr (std::is_same_v<T, TreePlace>) {
           tree_.receive(link.id, body);
         } else if constexpr (std::is_same_v<T, Summary>) {
-          feeds_.receive(link.id, body);
-          for (const Holding& holding : body.holdings) on_holding(link, holding);
-          board_.receive_offer(link.id, body.notes);
-          catch_up_.receive(link.id, body);
-          council_.on_informed();
+          repeats_.remember(link.id, body);
+          on_summary(link, body);
+        } else if constexpr (std::is_same_v<T, SameSummary>) {
+          on_summary(link, repeats_.last_summary(link.id));
         } else if constexpr (std::is_same_v<T, NoteOffer>) {
           board_.receive_offer(link.id, body.stamps);
         } else if constexpr (std::is_same_v<T, NoteRequest>) {
           board_.receive_request(link.id, body.stamps);
         } else if constexpr (std::is_same_v<T, Notes>) {
-          on_notes(link.id, body);
+          for (const Bytes& encoded : body.notes) on_note(board_.receive_note(link.id, encoded));
+        } else if constexpr (std::is_same_v<T, Repeat>) {
+          on_note(board_.receive_repeat(link.id, body));
+        } else if constexpr (std::is_same_v<T, Overdue>) {
+          repeats_.receive(link.id, body);
         } else if constexpr (std::is_same_v<T, Direct>) {
           on_direct(link, body.content);
         }
@@ -97,23 +100,28 @@ void Gossip::on_holding(const Link& link, const Holding& holding) {
   presence_.on_feed(holding.lender);
 }
 
-void Gossip::on_notes(LinkId link, const message::Notes& notes) {
-  for (const Bytes& encoded : notes.notes) {
-    const Note* note = board_.receive_note(link, encoded);
-    if (note == nullptr) continue;
-    switch (note->key.topic) {
-      case Topic::heartbeat:
-        presence_.on_heartbeat(*note);
-        break;
-      case Topic::address:
-        dialer_.replan();
-        break;
-      case Topic::council:
-        council_.on_note(note->key.author);
-        break;
-      case Topic::post:
-        break;  // It is read from the board.
-    }
+void Gossip::on_summary(const Link& link, const message::Summary& summary) {
+  feeds_.receive(link.id, summary);
+  for (const Holding& holding : summary.holdings) on_holding(link, holding);
+  board_.receive_offer(link.id, summary.notes);
+  catch_up_.receive(link.id, summary);
+  council_.on_informed();
+}
+
+void Gossip::on_note(const Note* note) {
+  if (note == nullptr) return;
+  switch (note->key.topic) {
+    case Topic::heartbeat:
+      presence_.on_heartbeat(*note);
+      break;
+    case Topic::address:
+      dialer_.replan();
+      break;
+    case Topic::council:
+      council_.on_note(note->key.author);
+      break;
+    case Topic::post:
+      break;  // It is read from the board.
   }
   feeds_.allow_repair(!presence_.is_cloned(context_.self));
 }
@@ -124,7 +132,9 @@ void Gossip::on_ready(const Link& link) {
   tree_.on_ready(link.id);
   feeds_.on_ready(link.id, link.member);
   board_.on_ready(link.id);
-  context_.wire.send(link.id, summary());
+  if (link.takes_repeats) repeats_.on_ready(link.id);
+  // The peer may not be ready for this one, so it is not one to repeat.
+  context_.send(link.id, summary());
 }
 
 void Gossip::on_gone(const Link& link) {
@@ -133,6 +143,7 @@ void Gossip::on_gone(const Link& link) {
   tree_.on_gone(link.id);
   feeds_.on_gone(link.id);
   board_.on_gone(link.id);
+  repeats_.on_gone(link.id);
   catch_up_.on_gone(link.id);
   const bool replaced =
       std::ranges::any_of(links_.all(), [&](const auto& other) { return other.second.key == link.key; });
@@ -154,16 +165,15 @@ void Gossip::on_new_roster() {
   next_round_ = context_.now();
 }
 
-Frame Gossip::summary() const {
-  return Context::frame_of(message::Summary{feeds_.holdings(), board_.stamps(), catch_up_.is_informed(),
-                                            context_.ledger.progress().lacking});
+message::Summary Gossip::summary() const {
+  return {feeds_.holdings(), board_.stamps(), catch_up_.is_informed(), context_.ledger.progress().lacking};
 }
 
 void Gossip::send_summaries() {
   next_summary_ = context_.now() + context_.jittered(std::max<Duration>(5s, context_.heartbeat_interval()));
-  const Frame frame = summary();
+  const message::Summary held = summary();
   for (const auto& [id, link] : links_.all()) {
-    if (link.is_ready()) context_.wire.send(id, frame);
+    if (link.is_ready()) repeats_.send_summary(id, held);
   }
 }
 
@@ -216,6 +226,7 @@ void Gossip::do_rounds() {
   }
   if (context_.now() >= next_summary_) send_summaries();
   relay_.tick();
+  repeats_.tick();
   convene();
 }
 

@@ -82,18 +82,21 @@ class Gossip final : public WireEvents, private Links::Observer {
   void on_new_roster() override;
 
   void dispatch(Link& link, const Message& message);
-  void on_notes(LinkId link, const message::Notes& notes);
+  /// Does nothing for null.
+  void on_note(const Note* note);
+  void on_summary(const Link& link, const message::Summary& summary);
   void on_holding(const Link& link, const Holding& holding);
-  [[nodiscard]] Frame summary() const;
+  [[nodiscard]] message::Summary summary() const;
   void convene();
   void do_rounds();
 
   Context context_;
   Links links_{context_, *this};
-  NoteBoard board_{context_};
+  SpanningTree tree_{context_};
+  Repeats repeats_{context_, tree_};
+  NoteBoard board_{context_, repeats_};
   Directory directory_{context_, board_};
   Dialer dialer_{context_, links_, directory_};
-  SpanningTree tree_{context_};
   FeedExchange feeds_{context_, tree_};
   BranchRelay relay_{context_, links_, feeds_};
   Presence presence_{context_, board_};

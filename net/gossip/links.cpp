@@ -68,7 +68,8 @@ void Links::greet(Link& link) {
                                .roster_size = roster.size(),
                                .roster_hash = roster.empty() ? Hash{} : roster.hash(roster.size() - 1),
                                .incarnation = context_.incarnation,
-                               .time = context_.time.wall()});
+                               .time = context_.time.wall(),
+                               .takes_repeats = context_.options.repeats});
 }
 
 void Links::receive(Link& link, const message::Hello& hello) {
@@ -78,6 +79,7 @@ void Links::receive(Link& link, const message::Hello& hello) {
   if (hello.protocol < wire_format) return refuse(link, Refusal::protocol);
   if (refuse_if_left_out(link)) return;
   link.incarnation = hello.incarnation;
+  link.takes_repeats = hello.takes_repeats && context_.options.repeats;
   link.roster_size = hello.roster_size;
   link.skew = hello.time - context_.time.wall();
 

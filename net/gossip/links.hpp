@@ -20,6 +20,8 @@ struct Link {
   MemberId member = 0;
   bool hello_sent = false;
   bool hello_received = false;
+  /// Both ends do.
+  bool takes_repeats = false;
   Incarnation incarnation = 0;
   /// How many roster versions the peer has, or has been sent.
   std::uint32_t roster_size = 0;

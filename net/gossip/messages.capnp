@@ -24,6 +24,10 @@ struct Message {
     noteRequest @12 :List(NoteStamp);
     notes @13 :List(Data);
     direct @14 :Data;  # A Word of daemon/guard/asks.capnp.
+    # The next three go only to a peer whose hello says that it takes repeats.
+    repeat @15 :Repeat;
+    overdue @16 :List(NoteStamp);
+    sameSummary @17 :Void;
   }
 }
 
@@ -34,6 +38,13 @@ struct Hello {
   rosterHash @3 :Data;
   incarnation @4 :UInt64;
   time @5 :Int64;
+  takesRepeats @6 :Bool;
+}
+
+struct Repeat {
+  author @0 :UInt32;
+  version @1 :UInt64;
+  signature @2 :Data;
 }
 
 struct Versions {

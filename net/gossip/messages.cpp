@@ -51,6 +51,7 @@ void put(Out out, const message::Hello& hello) {
   body.setRosterHash(codec::blob(hello.roster_hash));
   body.setIncarnation(hello.incarnation);
   body.setTime(milliseconds_of(hello.time));
+  body.setTakesRepeats(hello.takes_repeats);
 }
 
 void put(Out out, message::Refusal refusal) { out.setRefusal(static_cast<std::uint16_t>(refusal)); }
@@ -122,6 +123,19 @@ void put(Out out, const message::Notes& notes) {
 
 void put(Out out, const message::Direct& direct) { out.setDirect(codec::blob(direct.content)); }
 
+void put(Out out, const message::Repeat& repeat) {
+  auto body = out.initRepeat();
+  body.setAuthor(repeat.author);
+  body.setVersion(repeat.version);
+  body.setSignature(codec::blob(repeat.signature));
+}
+
+void put(Out out, const message::Overdue& overdue) {
+  codec::write_each(out.initOverdue(codec::count(overdue.stamps)), overdue.stamps, write_stamp);
+}
+
+void put(Out out, message::SameSummary) { out.setSameSummary(); }
+
 void put(Out, message::Unknown) { throw std::logic_error{"an unknown message cannot be sent"}; }
 
 Message read_message(schema::Message::Reader in) {
@@ -130,7 +144,8 @@ Message read_message(schema::Message::Reader in) {
       const auto body = in.getHello();
       return message::Hello{body.getProtocol(),    codec::fixed<Hash>(body.getConsortium()),
                             body.getRosterSize(),  codec::fixed<Hash>(body.getRosterHash()),
-                            body.getIncarnation(), read_time(body.getTime())};
+                            body.getIncarnation(), read_time(body.getTime()),
+                            body.getTakesRepeats()};
     }
     case schema::Message::REFUSAL:
       return message::Refusal{in.getRefusal()};
@@ -178,6 +193,15 @@ Message read_message(schema::Message::Reader in) {
       return message::Notes{codec::read_each(in.getNotes(), max_stamps, codec::bytes)};
     case schema::Message::DIRECT:
       return message::Direct{codec::bytes(in.getDirect())};
+    case schema::Message::REPEAT: {
+      const auto body = in.getRepeat();
+      return message::Repeat{body.getAuthor(), body.getVersion(),
+                             codec::fixed<Signature>(body.getSignature())};
+    }
+    case schema::Message::OVERDUE:
+      return message::Overdue{read_stamps(in.getOverdue())};
+    case schema::Message::SAME_SUMMARY:
+      return message::SameSummary{};
   }
   return message::Unknown{};
 }

@@ -38,6 +38,8 @@ struct Hello {
   Hash roster_hash{};
   Incarnation incarnation = 0;
   WallTime time;
+  /// It knows `Repeat`, `Overdue` and `SameSummary`.
+  bool takes_repeats = false;
 };
 
 /// The last word on a link. Only a hint: a removal is believed from the roster alone.
@@ -112,6 +114,19 @@ struct Notes {
   std::vector<Bytes> notes;
 };
 
+/// A heartbeat that says what its author's last one did, and so travels without its content.
+struct Repeat {
+  MemberId author = 0;
+  std::uint64_t version = 0;
+  Signature signature{};
+};
+/// The newest that the sender has of heartbeats whose successors are late.
+struct Overdue {
+  std::vector<NoteStamp> stamps;
+};
+/// The last summary on this link still stands, but for its heartbeats.
+struct SameSummary {};
+
 /// For the peer alone, and never relayed. Its content means nothing to this protocol.
 struct Direct {
   Bytes content;
@@ -122,10 +137,11 @@ struct Unknown {};
 
 }  // namespace message
 
-using Message = std::variant<message::Hello, message::Refusal, message::Versions, message::MoreVersions,
-                             message::Ping, message::Summary, message::Announce, message::Push,
-                             message::TreePlace, message::Fetch, message::Updates, message::NoteOffer,
-                             message::NoteRequest, message::Notes, message::Direct, message::Unknown>;
+using Message =
+    std::variant<message::Hello, message::Refusal, message::Versions, message::MoreVersions, message::Ping,
+                 message::Summary, message::Announce, message::Push, message::TreePlace, message::Fetch,
+                 message::Updates, message::NoteOffer, message::NoteRequest, message::Notes, message::Direct,
+                 message::Repeat, message::Overdue, message::SameSummary, message::Unknown>;
 
 inline constexpr std::size_t max_updates_per_reply = 1024;
 

@@ -18,8 +18,21 @@ bool is_known(Topic topic) { return topic >= Topic::heartbeat && topic <= Topic:
 
 }  // namespace
 
-NoteBoard::NoteBoard(Context& context) : context_{context} {
+NoteBoard::NoteBoard(Context& context, Repeats& repeats) : context_{context}, repeats_{repeats} {
   for (Note& note : context_.ledger.saved_notes()) pin(std::move(note));
+}
+
+std::set<LinkId> NoteBoard::pass_to_repeats(const Note& note, std::optional<LinkId> from) {
+  std::set<LinkId> served;
+  if (from) served.insert(*from);
+  if (note.key.topic != Topic::heartbeat) return served;
+  const Note* held = find(note.key);
+  const bool repeats = held != nullptr && held->content == note.content;
+  repeats_.on_heartbeat(note, repeats, from);
+  for (const LinkId link : links_) {
+    if (repeats && repeats_.serves(link)) served.insert(link);
+  }
+  return served;
 }
 
 void NoteBoard::pin(Note note) {
@@ -71,7 +84,10 @@ void NoteBoard::publish(Topic topic, Bytes content) {
   Note note = Note::sign(key, version, std::move(content), context_.roster().consortium(), context_.identity);
   if (topic != Topic::heartbeat) context_.ledger.save(note);
   const Frame frame = Context::frame_of(message::Notes{{note.encoded}});
-  for (const LinkId link : links_) context_.wire.send(link, frame);
+  const std::set<LinkId> served = pass_to_repeats(note, std::nullopt);
+  for (const LinkId link : links_) {
+    if (!served.contains(link)) context_.wire.send(link, frame);
+  }
   pin(std::move(note));
 }
 
@@ -145,11 +161,20 @@ const Note* NoteBoard::receive_note(LinkId link, ByteView encoded) {
       want->second.deadline = now;  // A newer one was offered meanwhile.
     }
   }
-  unoffered_[key] = {link};
+  unoffered_[key] = pass_to_repeats(*note, link);
   flush_at_ =
       std::min(flush_at_, now + (key.topic == Topic::heartbeat ? context_.heartbeat_interval() / 50 : 5ms));
   pin(std::move(*note));
   return find(key);
+}
+
+const Note* NoteBoard::receive_repeat(LinkId link, const message::Repeat& repeat) {
+  const NoteStamp stamp{{repeat.author, Topic::heartbeat}, repeat.version};
+  const Note* held = is_news(stamp) ? find(stamp.key) : nullptr;
+  const Note* note =
+      held != nullptr ? receive_note(link, held->reissued(repeat.version, repeat.signature)) : nullptr;
+  if (note == nullptr) receive_offer(link, {stamp});
+  return note;
 }
 
 void NoteBoard::tick() {

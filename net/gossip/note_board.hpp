@@ -5,19 +5,20 @@
 #include <set>
 #include <vector>
 
-#include "net/gossip/context.hpp"
+#include "net/gossip/repeats.hpp"
 #include "net/gossip/token_bucket.hpp"
 
 namespace soden {
 
 /// Spreads the newest note of each member on each topic. A node sends its own notes to its neighbours; others
 /// are offered in batches and fetched from one offerer, so a note crosses about one link per node.
+/// Heartbeats that say nothing new go by `Repeats` where they can.
 ///
 /// All but heartbeats are stored. A heartbeat dated in the future is not fetched, kept or passed on: it would
 /// displace the true ones that follow it.
 class NoteBoard {
  public:
-  explicit NoteBoard(Context& context);
+  NoteBoard(Context& context, Repeats& repeats);
 
   [[nodiscard]] const Note* find(NoteKey key) const;
   [[nodiscard]] std::vector<NoteStamp> stamps() const;
@@ -37,6 +38,8 @@ class NoteBoard {
   void receive_request(LinkId link, const std::vector<NoteStamp>& stamps);
   /// Returns the note if it was news.
   const Note* receive_note(LinkId link, ByteView encoded);
+  /// The same. One that does not repeat the heartbeat held here counts as an offer.
+  const Note* receive_repeat(LinkId link, const message::Repeat& repeat);
 
   void tick();
   [[nodiscard]] Duration next_tick() const { return flush_at_; }
@@ -55,11 +58,14 @@ class NoteBoard {
 
   [[nodiscard]] bool is_future(const NoteStamp& stamp) const;
   [[nodiscard]] bool is_news(const NoteStamp& stamp) const;
+  /// Hands a heartbeat to `Repeats`. Returns the links that need no more word of it.
+  std::set<LinkId> pass_to_repeats(const Note& note, std::optional<LinkId> from);
   void pin(Note note);
   void flush();
   void retry_wants();
 
   Context& context_;
+  Repeats& repeats_;
   std::map<NoteKey, Pinned> notes_;
   std::map<NoteKey, Want> wants_;
   std::set<LinkId> links_;

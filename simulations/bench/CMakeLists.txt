@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 add_executable(
   soden-bench
-  answers.cpp curve_cost.cpp files.cpp guarded.cpp load.cpp main.cpp meters.cpp peers.cpp population.cpp probes.cpp
+  answers.cpp curve_cost.cpp files.cpp guarded.cpp idle.cpp load.cpp main.cpp meters.cpp nights.cpp peers.cpp phones.cpp population.cpp probes.cpp
   records.cpp redis.cpp scale.cpp signals.cpp spread.cpp story.cpp)
 set_target_properties(soden-bench PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(soden-bench PRIVATE CLI11::CLI11 soden_folder soden_harness soden_replica soden_store)

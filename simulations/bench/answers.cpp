@@ -34,6 +34,13 @@ void expect_answer(std::string_view answer, const Truth& truth, std::uint64_t pe
                           names.empty() ? " nobody" : names, answer.substr(0, 1000))};
 }
 
+void await_loaded(const test::Lender& node) {
+  while (node.client().get("/metrics").body.find("soden_loading 0") == std::string::npos) {
+    stop_if_interrupted();
+    std::this_thread::sleep_for(std::chrono::milliseconds{50});
+  }
+}
+
 void expect_answers(const test::Lender& node, const Truth& truth, People people) {
   HttpClient client = node.client();
   for (std::uint64_t first = 0; first < people.count; first += people_per_batch) {

@@ -1,5 +1,6 @@
 #include <array>
 #include <chrono>
+#include <fstream>
 #include <iterator>
 #include <map>
 
@@ -85,8 +86,9 @@ double measure_file(std::string_view kind, const std::string& file, std::uint64_
   const double seconds = timed_import(net[1], file, rows);
   const auto count = static_cast<double>(rows);
   print_figure("import", seconds, "s", fmt::format("{:.2f} us a row", seconds * 1e6 / count));
+  const double filters = net[1].status().at("filter_bytes");
   print_figure("anonymous memory, peak", peak.bytes() / 1e6, "MB",
-               fmt::format("{:.1f} bytes a row", peak.bytes() / count));
+               fmt::format("{:.0f} MB beyond the list's filters", (peak.bytes() - filters) / 1e6));
 
   Truth truth;
   truth.list(1, {0, rows});
@@ -96,6 +98,28 @@ double measure_file(std::string_view kind, const std::string& file, std::uint64_
                  net[1].must({"import", twin, "--dry-run"}, long_patience).at("unchanged"), rows);
   }
   return seconds;
+}
+
+void measure_screening(const std::string& file, std::uint64_t rows) {
+  print_heading("Screening the clean file, in which everyone is listed");
+  test::Testnet net{1};
+  net.start();
+  const double import = timed_import(net[1], file, rows);
+  const std::string answers = net.file("screened.csv");
+  const Stopwatch watch;
+  Child screen{{test::soden_program(), "screen", file, "--dir", net[1].dir()},
+               {.out = answers, .err = net.file("notes")}};
+  if (screen.wait(long_patience) != 0)
+    throw Wrong{"`soden screen` failed: " + test::read_file(net.file("notes"))};
+  const double seconds = watch.seconds();
+  std::uint64_t listed = 0;
+  std::ifstream lines{answers};
+  for (std::string line; std::getline(lines, line);)
+    listed += line.find(",listed,1,lender1,phone,") != line.npos ? 1 : 0;
+  expect_count("the number of rows listed", listed, rows);
+  print_figure("import", import, "s");
+  print_figure("screen", seconds, "s");
+  print_figure("the second over the first", seconds / import, "times", against_target(seconds / import, 3));
 }
 
 }  // namespace
@@ -110,6 +134,7 @@ void run_files(std::uint64_t rows) {
   const double clean = measure_file("clean", clean_file, rows);
   const double messy = measure_file("messy", messy_file, rows, clean_file);
   print_figure("against the clean file", messy / clean, "times", against_target(messy / clean, 3));
+  measure_screening(clean_file, rows);
   const double tenfold = measure_file("clean", write_clean(10 * rows), 10 * rows);
   print_figure("against a tenth of it", tenfold / clean, "times");
 }

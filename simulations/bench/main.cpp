@@ -13,9 +13,12 @@ namespace {
 
 constexpr const char* about_modes =
     R"(story   Five real nodes import, check, withdraw and catch up, beside Redis.
-files   One node imports a clean file, a messy one, and a clean one ten times as long.
+files   One node imports a clean file, a messy one, and a clean one ten times as long, and screens the first.
 peers   Serving, importing and spreading beside Redis and Serf, and beside RedisBloom if given its module.
-scale   One node takes fifty lists.
+scale   One node takes fifty lists. With --rows 20000000 that is a billion listings.
+nights  The disk that a list takes over thirty nightly replacements.
+idle    The traffic of fifteen idle nodes, beside another soden if given one.
+phones  Reading other countries' numbers, beside Vietnamese ones.
 records Recorded checks beside a bare sync of the disk.
 guarded Guarded lists beside their bare libsodium calls, and open ones beside another soden if given one.
 
@@ -37,6 +40,9 @@ int main(int argc, char** argv) try {
       {"files", run_files},
       {"peers", [&](std::uint64_t size) { run_peers(size, bloom_module); }},
       {"scale", run_scale},
+      {"nights", run_nights},
+      {"idle", [&](std::uint64_t) { run_idle(baseline); }},
+      {"phones", [](std::uint64_t) { run_phones(); }},
       {"records", run_records},
       {"signals", run_signals},
       {"signals-month", run_signal_months},
@@ -46,7 +52,7 @@ int main(int argc, char** argv) try {
   app.footer(about_modes);
   app.add_option("MODE", mode, "What to measure")->check(CLI::IsMember{&modes})->capture_default_str();
   app.add_option("--rows", rows, "Rows in a list")
-      ->check(CLI::Range{1'000, 10'000'000})
+      ->check(CLI::Range{1'000, 20'000'000})
       ->capture_default_str();
   app.add_option("--redisbloom", bloom_module, "RedisBloom's module");
   app.add_option("--baseline", baseline, "Another soden, such as the last release")->check(CLI::ExistingFile);

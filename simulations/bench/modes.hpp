@@ -16,6 +16,11 @@ void run_files(std::uint64_t rows);
 void run_peers(std::uint64_t rows, const std::string& bloom_module);
 /// One node takes fifty lists of `rows`.
 void run_scale(std::uint64_t rows);
+/// A list of `rows` is replaced on thirty nights.
+void run_nights(std::uint64_t rows);
+/// An idle consortium's traffic and, unless `baseline` is empty, that of one of that other `soden`.
+void run_idle(const std::string& baseline);
+void run_phones();
 
 /// Checks, a screening and an import of `rows` with guarded lists. Unless `baseline` is empty, open lists
 /// too, beside that other `soden`.

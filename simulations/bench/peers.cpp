@@ -41,6 +41,8 @@ class Contest {
     std::string name;
     std::filesystem::path socket;
     Dialect dialect;
+    /// In place of the race's number.
+    std::optional<std::size_t> connections;
   };
 
   [[nodiscard]] People list_of(unsigned lender) const { return {(lender - 1) * rows_, rows_}; }
@@ -118,7 +120,7 @@ class Contest {
     expect_count("the number of listings", server().status().at("listings"), listings());
     const double memory = anonymous_bytes(server().daemon().pid()) / static_cast<double>(listings());
     const double disk = disk_bytes(server().dir()) / static_cast<double>(listings());
-    print_figure("anonymous memory, a listing", memory, "bytes", against_target(memory, 24));
+    print_figure("anonymous memory, a listing", memory, "bytes", against_target(memory, 5));
     print_figure("disk, a listing", disk, "bytes", against_target(disk, 40));
   }
 
@@ -174,6 +176,7 @@ class Contest {
       times.push_back(watch.seconds());
     }
     print_figure("restart, to the first answer", median(times), "s", against_target(median(times), 3));
+    await_loaded(server());
   }
 
   void fill_peers() {
@@ -198,8 +201,9 @@ class Contest {
     for (int round = 0; round < quick_rounds; ++round) {
       const std::vector<Query> asked = queries(count, listings());
       for (const Rival& rival : rivals) {
-        rates[rival.name].push_back(checks_per_second(
-            rival.socket, rival.dialect, make_volleys(rival.dialect, asked, depth), connections));
+        rates[rival.name].push_back(checks_per_second(rival.socket, rival.dialect,
+                                                      make_volleys(rival.dialect, asked, depth),
+                                                      rival.connections.value_or(connections)));
       }
     }
     std::map<std::string, double> medians;
@@ -212,10 +216,10 @@ class Contest {
     auto rates = race(rivals_, 1'000'000, 1000, 4);
     print_figure("soden", rates["soden"], "/s");
     print_figure("Redis set", rates["Redis set"], "/s",
-                 against_least(rates["soden"] / rates["Redis set"], 5));
+                 against_least(rates["soden"] / rates["Redis set"], 6));
     if (!bloom_) return;
     print_figure("RedisBloom", rates["RedisBloom"], "/s",
-                 against_least(rates["soden"] / rates["RedisBloom"], 4));
+                 against_least(rates["soden"] / rates["RedisBloom"], 5));
   }
 
   void race_round_trips() {
@@ -247,10 +251,11 @@ class Contest {
     print_figure("checks, 50 keep-alive connections", single["soden"], "/s");
     print_figure("Redis set, unpipelined, 50 connections", single["Redis set"], "/s",
                  against_least(single["soden"] / single["Redis set"], 0.5));
-    const double people =
-        race({{"soden", server().socket(), Dialect::http_batch}}, 1'000'000, 1000, 1)["soden"];
-    print_figure("people, in batches of 1000 on one connection", people, "/s",
-                 people >= 1e6 ? "target at least 1000000: met" : "target at least 1000000: MISSED");
+    auto rates =
+        race({rivals_.back(), {"batches", server().socket(), Dialect::http_batch, 1}}, 1'000'000, 1000, 4);
+    print_figure("people, in batches of 1000 on one connection", rates["batches"], "/s");
+    print_figure("pipelined checks", rates["soden"], "/s",
+                 against_least(rates["batches"] / rates["soden"], 0.6));
   }
 
   void race_on_two_threads() {
@@ -259,6 +264,7 @@ class Contest {
     const auto config = server().dir() / "soden.toml";
     test::write_file(config, "threads = 2\n" + test::read_file(config));
     server().start();
+    await_loaded(server());
     auto rates = race({rivals_.front(), rivals_.back()}, 1'000'000, 1000, 4);
     print_figure("soden", rates["soden"], "/s");
     print_figure("over the Redis set", rates["soden"] / rates["Redis set"], "x");

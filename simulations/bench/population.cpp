@@ -10,6 +10,10 @@
 namespace soden::bench {
 
 std::string phone_of(std::uint64_t person) {
+  if (person >= population) {
+    const std::uint64_t line = (person - population) * 309'016'999 % 800'000'000;
+    return fmt::format("02{}{:08}", "01235678"[line / 100'000'000], line % 100'000'000);
+  }
   // The factor is prime to `population`, so this is a permutation.
   const std::uint64_t number = (person * 309'016'999 + 13'582'746) % population;
   const std::uint64_t prefix = number / 100'000'000;

@@ -13,7 +13,8 @@ namespace soden::bench {
 /// Every person below this has a Vietnamese mobile number of their own.
 inline constexpr std::uint64_t population = 500'000'000;
 
-/// As "0913582746". Consecutive people get numbers that are far apart.
+/// As "0913582746". Consecutive people get numbers that are far apart. The 800 million after `population`
+/// have landlines.
 [[nodiscard]] std::string phone_of(std::uint64_t person);
 
 /// The people `first`, `first + step` and so on, `count` in all.

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "simulations/bench/answers.hpp"
+#include "simulations/bench/calendar.hpp"
 #include "simulations/bench/meters.hpp"
 #include "simulations/bench/modes.hpp"
 
@@ -196,12 +197,7 @@ class SignalsRun {
 class SignalMonths {
  public:
   explicit SignalMonths(std::uint64_t a_month) : per_step_{a_month / steps_a_month} {
-    set_calendar(0);
-    for (unsigned lender = 1; lender <= signalling_lenders; ++lender) {
-      net_[lender].start({"env", std::string{"LD_PRELOAD="} + FAKETIME_LIBRARY,
-                          "FAKETIME_DONT_FAKE_MONOTONIC=1", "FAKETIME_NO_CACHE=1",
-                          "FAKETIME_TIMESTAMP_FILE=" + net_.file("calendar").string()});
-    }
+    for (unsigned lender = 1; lender <= signalling_lenders; ++lender) calendar_.start(net_[lender]);
     if (!net_.converges(long_patience)) throw Wrong{"the nodes do not converge"};
     at_every_lender([&](unsigned lender) {
       net_[lender].must({"signals", "on", "--yes"});
@@ -235,11 +231,7 @@ class SignalMonths {
 
   /// The extra minutes take each step's applications past 30 days together, though the calendar also runs by
   /// itself.
-  void set_calendar(unsigned step) const {
-    std::filesystem::rename(
-        test::write_file(net_.file("calendar.new"), fmt::format("+{}m\n", step * (12 * 60 + 2))),
-        net_.file("calendar"));
-  }
+  void set_calendar(unsigned step) const { calendar_.set_ahead(step * std::chrono::minutes{12 * 60 + 2}); }
 
   void apply(unsigned lender, unsigned step) {
     constexpr std::uint64_t per_batch = 5000;
@@ -283,6 +275,7 @@ class SignalMonths {
   }
 
   std::uint64_t per_step_;
+  Calendar calendar_;
   std::array<test::Json, signalling_lenders> keys_;
   test::Testnet net_{signalling_lenders};
 };

@@ -57,10 +57,13 @@ Host::Setup Cluster::setup_for(std::size_t site) {
     settings.guarded = site < scenario_.guarded;
   }
   const unsigned shard_bits = scenario_.nodes <= closely_watched ? 2 : 0;
+  // So that checks, writes and faults meet a node that is still loading its lists.
+  constexpr std::ptrdiff_t rows_per_load_step = 200;
+  constexpr Duration load_pause = 200ms;
   return {site,
           Identity{random_},
           std::move(settings),
-          {tuning_for(scenario_), shard_bits, scenario_.rows_per_part},
+          {tuning_for(scenario_), {shard_bits, rows_per_load_step}, scenario_.rows_per_part, load_pause},
           dice_.next()};
 }
 

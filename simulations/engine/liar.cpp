@@ -12,7 +12,8 @@ Frame Liar::operator()(LinkId link, const Frame& frame) {
   auto* push = std::get_if<message::Push>(&message);
   auto* reply = std::get_if<message::Updates>(&message);
   if (kind_ == Fault::Kind::replay) {
-    if (push != nullptr || reply != nullptr || std::holds_alternative<message::Notes>(message))
+    if (push != nullptr || reply != nullptr || std::holds_alternative<message::Notes>(message) ||
+        std::holds_alternative<message::Repeat>(message))
       replay(link, frame);
     return frame;
   }
@@ -40,6 +41,8 @@ Frame Liar::withhold(Message message) {
     if (dice_.chance(0.5)) return nullptr;
     reply->updates.clear();
   }
+  if (auto* repeat = std::get_if<message::Repeat>(&message); repeat != nullptr && repeat->author != self)
+    return nullptr;
   if (auto* notes = std::get_if<message::Notes>(&message)) {
     std::erase_if(notes->notes, [&](const Bytes& encoded) {
       const auto note = Note::verify(encoded, host_.core().replica().roster());

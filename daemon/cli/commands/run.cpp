@@ -1,4 +1,5 @@
 #include <csignal>
+#include <iostream>
 
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
@@ -50,7 +51,10 @@ int run(const Arguments& arguments) {
 
   Sockets sockets{folder, settings};
   folder.begin_using(identity.public_key());
-  Writer writer{folder.store_folder(), identity, settings};
+  Writer writer{folder.store_folder(), identity, settings, [&](const Error& damage) {
+                  std::cerr << error_text(arguments, json_of(damage));
+                  std::_Exit(2);
+                }};
   ApiServers servers{writer.node(), sockets};
   spdlog::info("soden {} runs {}: apps use {}, and {}", SODEN_VERSION, settings.name,
                folder.socket_file().string(),

@@ -26,6 +26,9 @@ struct FilterArguments {
   std::optional<std::string> key;
   std::vector<std::string> costs;
   bool removable = false;
+  std::string kind;
+  std::optional<std::string> arrays;
+  std::optional<std::string> attributes;
 
   bool absent = false;
   bool count = false;

@@ -56,10 +56,43 @@ Built built_with_baskets(const FilterArguments& options, std::optional<std::uint
   return {std::move(filled), read};
 }
 
+/// Those that only `--kind` makes.
+AnyFilter empty_of_kind(const FilterArguments& options, std::uint64_t items, double rate, Key key) {
+  constexpr unsigned max_attributes = 64;
+  if (options.kind == "mcbf") return Mcbf{geometry_for(items, rate), key};
+  const Shape shape = shape_for(items, rate, key);
+  if (options.kind == "counting") return CountingFilter{shape};
+  if (options.kind == "mergecbf")
+    return MergeCbf{shape,
+                    small_number_option("--arrays", options.arrays.value_or("16"), MergeCbf::max_arrays)};
+  return CombinedFilter{small_number_option("--attributes", options.attributes.value(), max_attributes),
+                        shape};
+}
+
+void require_options_of_kind(const FilterArguments& options) {
+  const auto require = [](bool holds, const std::string& cause, const char* remedy) {
+    if (!holds) throw Error{"invalid_option", cause, remedy};
+  };
+  require(!options.arrays || options.kind == "mergecbf", "--arrays is for a mergeCBF", "add --kind mergecbf");
+  require(options.attributes.has_value() == (options.kind == "combined"),
+          "--attributes and --kind combined go together", "give both, as in --kind combined --attributes 2");
+  if (options.kind.empty()) return;
+  constexpr std::array<std::string_view, 4> kinds{"counting", "mcbf", "mergecbf", "combined"};
+  require(std::ranges::count(kinds, options.kind) > 0, "--kind is not counting, mcbf, mergecbf or combined",
+          "the other kinds are chosen by --items, --removable and --cost");
+  require(!options.removable && options.costs.empty(), "--removable and --cost choose a kind of their own",
+          "drop them, or --kind");
+  require(options.items.has_value(), fmt::format("a filter of kind {} needs its size", options.kind),
+          "add --items N");
+}
+
 Built built_as_asked(const FilterArguments& options) {
   const auto items = items_option(options);
   const double rate = rate_option(options);
   const Key key = key_option(options);
+  require_options_of_kind(options);
+  if (!options.kind.empty())
+    return built_by_adding(options, empty_of_kind(options, items.value(), rate, key));
   if (options.removable && !options.costs.empty()) {
     throw Error{"invalid_option", "a basket filter cannot be removable", "drop --cost or --removable"};
   }
@@ -91,12 +124,13 @@ int plan(const Arguments& arguments) {
   show("classic", classic.positions, classic.hashes, classic_bytes, "a known size: build --items");
   show("scalable", 8 * growth.bytes_for(items), growth.hashes, growth.bytes_for(items),
        "an unknown size: build");
-  show("counting", classic.positions, classic.hashes, 4 * classic_bytes, "removal, in the library");
-  show("mergecbf", classic.positions, classic.hashes, 17 * classic_bytes, "the original, with 16 arrays");
+  show("counting", classic.positions, classic.hashes, 4 * classic_bytes, "counters: build --kind counting");
+  show("mergecbf", classic.positions, classic.hashes, 17 * classic_bytes,
+       "the original: build --kind mergecbf");
   try {
     const Geometry blocked = geometry_for(items, rate);
     const std::uint64_t bytes = 5 * blocked.positions() / 8;
-    show("mcbf", blocked.positions(), blocked.probes, bytes, "the fastest queries, as in a node");
+    show("mcbf", blocked.positions(), blocked.probes, bytes, "the fastest queries: build --kind mcbf");
     show("removable", blocked.positions(), blocked.probes, bytes + 8 * items,
          "safe removal: build --removable");
   } catch (const std::invalid_argument& too_large) {
@@ -130,6 +164,11 @@ const Command filter_build{
       with_rate(reading_lines(writing(syntax)))
           .option("--items", "N", filter_arguments.items,
                   "How many entries to make room for; without it the filter is scalable")
+          .option("--kind", "counting|mcbf|mergecbf|combined", filter_arguments.kind,
+                  "Make one of these; it needs --items")
+          .option("--arrays", "N", filter_arguments.arrays, "How many bit arrays a mergeCBF has (default 16)")
+          .option("--attributes", "N", filter_arguments.attributes,
+                  "How many cells each line of a combined filter has")
           .flag("--removable", filter_arguments.removable,
                 "Keep each entry's hash too, so that `remove` is safe")
           .repeated("--cost", "BASKET=COST", filter_arguments.costs,

@@ -16,7 +16,10 @@ std::uint64_t add_lines(const FilterArguments& options, filter::AnyFilter& any) 
   return std::visit(
       [&]<typename Filter>(Filter& one) -> std::uint64_t {
         if constexpr (std::is_same_v<Filter, filter::CombinedFilter>) {
-          throw unsupported("add lines to", any, "use the library, which takes records");
+          const std::size_t width = one.attributes().size();
+          return read_entries(options, {.key = one.key(), .attributes = width}, [&](const EntryBatch& batch) {
+            for (std::size_t i = 0; i < batch.marks.size(); i += width) one.add({&batch.marks[i], width});
+          });
         } else if constexpr (std::is_same_v<Filter, filter::RemovableFilter>) {
           std::vector<std::uint64_t> marks = read_marks(options, one.key());
           const std::uint64_t read = marks.size();

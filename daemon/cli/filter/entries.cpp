@@ -38,7 +38,7 @@ class EntryReader {
       throw Error{"invalid_option", "--entry is not one line of UTF-8 text",
                   "give each entry its own --entry"};
     }
-    if (!accept(text)) throw no_basket("--entry");
+    if (!accept(text)) throw misshapen("--entry");
   }
 
   void read_file(const std::string& path, const std::string& encoding) {
@@ -61,7 +61,7 @@ class EntryReader {
       }
     };
     while (const auto line = next()) {
-      if (!accept(*line)) throw no_basket(fmt::format("{}: line {}", name, lines.number()));
+      if (!accept(*line)) throw misshapen(fmt::format("{}: line {}", name, lines.number()));
     }
   }
 
@@ -82,10 +82,11 @@ class EntryReader {
     }
   }
 
-  /// False if the line should name a basket and an entry, and does not.
+  /// False if the line should be a record, or name a basket and an entry, and does not.
   bool accept(std::string_view line) {
     std::string_view entry = canonical_entry(line, scratch_);
     if (entry.empty()) return true;
+    if (format_.attributes > 0) return accept_record(line);
     if (!format_.baskets.empty()) {
       const std::size_t end = line.find_first_of(basket_separators);
       if (end == std::string_view::npos) return false;
@@ -101,12 +102,39 @@ class EntryReader {
       batch_.baskets.push_back(basket - format_.baskets.begin());
     }
     batch_.marks.push_back(format_.key.mark(entry));
-    if (format_.keep_lines) batch_.lines.append(line) += '\n';
-    if (batch_.marks.size() == EntryBatch::max_size || batch_.lines.size() > max_batch_bytes) flush();
+    end_entry(line);
     return true;
   }
 
-  [[nodiscard]] Error no_basket(const std::string& place) const {
+  bool accept_record(std::string_view line) {
+    // An attribute is likeliest to have a comma in it, and least likely a tab.
+    const char separator = contains(line, '\t') ? '\t' : contains(line, ';') ? ';' : ',';
+    if (line.find_first_not_of(separator) == std::string_view::npos) return true;
+    std::string_view rest = line;
+    for (std::size_t left = format_.attributes; left > 0; --left) {
+      const std::size_t end = std::min(rest.find(separator), rest.size());
+      const std::string_view cell = unquoted(rest.substr(0, end));
+      if ((left > 1 && end == rest.size()) || cell.starts_with('"')) return false;
+      batch_.marks.push_back(format_.key.mark(canonical_entry(cell, scratch_)));
+      rest.remove_prefix(std::min(end + 1, rest.size()));
+    }
+    if (trimmed(rest).find_first_not_of(separator) != std::string_view::npos) return false;
+    end_entry(line);
+    return true;
+  }
+
+  void end_entry(std::string_view line) {
+    ++count_;
+    if (format_.keep_lines) batch_.lines.append(line) += '\n';
+    if (batch_.marks.size() >= EntryBatch::max_size || batch_.lines.size() > max_batch_bytes) flush();
+  }
+
+  [[nodiscard]] Error misshapen(const std::string& place) const {
+    if (format_.attributes > 0) {
+      return {"invalid_file",
+              fmt::format("{} does not have {}", place, counted(format_.attributes, "attribute")),
+              "part them with commas, or with tabs if some have commas or semicolons"};
+    }
     Json names = Json::array();
     for (const filter::Basket& basket : format_.baskets) names.push_back(basket.name);
     return {"invalid_file", place + " is not a known basket and one entry",
@@ -116,7 +144,6 @@ class EntryReader {
 
   void flush() {
     take_(batch_);
-    count_ += batch_.marks.size();
     batch_.marks.clear();
     batch_.baskets.clear();
     batch_.lines.clear();

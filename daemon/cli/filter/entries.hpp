@@ -12,7 +12,7 @@
 
 namespace soden::filter_command {
 
-/// What may follow the basket's name on a line.
+/// What may follow the basket's name on a line, or part a record's attributes.
 inline constexpr std::string_view basket_separators = ",;\t";
 
 /// UTF-8 text in Unicode's composed form, NFC, with every kind of space as a plain one, and without the space
@@ -24,10 +24,11 @@ inline constexpr std::string_view basket_separators = ",;\t";
 struct EntryBatch {
   static constexpr std::size_t max_size = 4096;
 
+  /// One for each entry, or for each attribute of each record.
   std::vector<std::uint64_t> marks;
   /// For each mark, if the lines name baskets.
   std::vector<std::size_t> baskets;
-  /// If asked for, each mark's line as it was given, and then a line feed.
+  /// If asked for, each entry's line as it was given, and then a line feed.
   std::string lines;
 };
 
@@ -36,6 +37,8 @@ struct EntryFormat {
   /// If there are any, each line starts with the name of one.
   std::span<const filter::Basket> baskets;
   bool keep_lines = false;
+  /// Unless 0, each line is a record of so many.
+  std::size_t attributes = 0;
 };
 
 /// Reads the lines that the options name, skipping blank ones, and returns how many entries they gave. Throws

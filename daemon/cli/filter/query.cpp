@@ -15,7 +15,9 @@ void answer_batch(const filter::AnyFilter& any, const EntryBatch& batch, std::sp
   std::visit(
       [&]<typename Filter>(const Filter& one) {
         if constexpr (std::is_same_v<Filter, filter::CombinedFilter>) {
-          throw unsupported("look for lines in", any, "use the library, which takes records");
+          const std::size_t width = one.attributes().size();
+          for (std::size_t i = 0; i < answers.size(); ++i)
+            answers[i] = one.may_contain({&batch.marks[i * width], width});
         } else if constexpr (std::is_same_v<Filter, filter::BasketFilter>) {
           for (std::size_t i = 0; i < answers.size(); ++i)
             answers[i] = one.may_contain(batch.baskets[i], batch.marks[i]);
@@ -78,11 +80,14 @@ int query(const Arguments& arguments) {
   EntryFormat format{std::visit([](const auto& one) { return one.key(); }, any), {}, !options.count};
   if (const auto* with_baskets = std::get_if<filter::BasketFilter>(&any))
     format.baskets = with_baskets->baskets();
+  if (const auto* combined = std::get_if<filter::CombinedFilter>(&any))
+    format.attributes = combined->attributes().size();
 
   QueryOutput output{arguments};
   std::array<bool, EntryBatch::max_size> room{};
   read_entries(options, format, [&](const EntryBatch& batch) {
-    const auto answers = std::span{room}.first(batch.marks.size());
+    const auto answers =
+        std::span{room}.first(batch.marks.size() / std::max<std::size_t>(format.attributes, 1));
     answer_batch(any, batch, answers);
     output.take(batch.lines, answers);
   });

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "daemon/cli/filter/entries.hpp"
+#include "daemon/identifiers/text.hpp"
 #include "filter/sizing.hpp"
 #include "keys/error.hpp"
 
@@ -31,6 +32,12 @@ std::optional<std::uint64_t> items_option(const FilterArguments& options) {
   if (items >= 1 && items <= 1e12 && items == std::floor(items) && !ambiguous)
     return static_cast<std::uint64_t>(items);
   throw Error{"invalid_option", "--items is not a whole number from 1 to 1e12", "write it as 5000000 or 5e6"};
+}
+
+unsigned small_number_option(std::string_view name, const std::string& text, unsigned most) {
+  if (const auto number = number_of(text); number >= 1U && number <= most) return *number;
+  throw Error{"invalid_option", fmt::format("{} is not a whole number from 1 to {}", name, most),
+              "give its digits alone"};
 }
 
 double rate_option(const FilterArguments& options) {

@@ -13,6 +13,8 @@
 namespace soden::filter_command {
 
 [[nodiscard]] std::optional<std::uint64_t> items_option(const FilterArguments& options);
+/// The value of the option `name`, from 1 to `most`.
+[[nodiscard]] unsigned small_number_option(std::string_view name, const std::string& text, unsigned most);
 [[nodiscard]] double rate_option(const FilterArguments& options);
 [[nodiscard]] filter::Key key_option(const FilterArguments& options);
 /// In order of name, so that the order of the options does not stop two filters merging.

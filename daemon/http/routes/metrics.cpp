@@ -148,6 +148,8 @@ std::string metrics_of(Api& api) {
 
   scrape.gauge("filter_bytes", "Memory taken by the filters.", status.filter_bytes);
   scrape.gauge("filter_fill_ratio", "Listings over what the merged filter is sized for.", status.filter_fill);
+  scrape.gauge("loading", "1 from a start until the filters are built and the lists verified.",
+               status.is_loading ? 1 : 0);
   scrape.total("filter_unlisted_total", "Identifiers checked that turned out not to be listed.",
                status.unlisted_probes);
   scrape.total("filter_false_positives_total",
