@@ -67,7 +67,7 @@ Card Card::read(std::string_view line) {
   try {
     return decode_card(line);
   } catch (const Malformed& problem) {
-    throw Error{"invalid_card", fmt::format("that is not a valid card: {}", problem.what()),
+    throw Error{"invalid_card", phrase("invalid_card", "that is not a valid card: {}", problem.what()),
                 "paste the whole line that `soden card` prints"};
   }
 }

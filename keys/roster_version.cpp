@@ -100,6 +100,7 @@ Bytes Motion::encode() const {
     if (kind == Kind::refound) out.setAbsent({absent.data(), absent.size()});
     if (category) write_category(out.initCategory(), *category);
     out.setAllowsFacts(allows_facts);
+    out.setAttempt(attempt);
   });
 }
 
@@ -107,6 +108,7 @@ Motion Motion::decode(ByteView bytes) {
   codec::require(bytes.size() <= 1024 + sizeof(MemberId) * max_members, "a motion is too long");
   return codec::decode<schema::Motion>(bytes, [](schema::Motion::Reader in) {
     Motion motion{.kind = Kind{in.getKind()}, .subject = in.getSubject(), .rotations = in.getRotations()};
+    motion.attempt = in.getAttempt();
     codec::require(motion.kind >= Kind::add && motion.kind <= Kind::refound,
                    "a motion is of a kind that this release does not know");
     if (has_applicant(motion.kind)) motion.applicant = codec::read(in.getApplicant());

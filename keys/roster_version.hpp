@@ -54,6 +54,9 @@ struct Motion {
   // plain rotation, and so goes on following the roster.
   std::optional<Category> category;
   bool allows_facts = false;
+  /// Gives a motion that is proposed again, after it was cancelled, an id that no earlier approval names. An
+  /// older release does not read it, and goes by the id of the bytes.
+  std::uint32_t attempt = 0;
 
   [[nodiscard]] bool extends_listings() const { return category || allows_facts; }
   [[nodiscard]] bool leaves_out(MemberId member) const { return std::ranges::binary_search(absent, member); }

@@ -82,6 +82,7 @@ struct Motion {
   absent @5 :List(UInt32);
   category @6 :Category;
   allowsFacts @7 :Bool;
+  attempt @8 :UInt32;
 }
 
 struct Category {

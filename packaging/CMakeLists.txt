@@ -24,6 +24,7 @@ install(FILES ${made}/soden.toml alerts.yml nginx.conf DESTINATION ${CMAKE_INSTA
 install(DIRECTORY ../simulations/scenarios DESTINATION ${CMAKE_INSTALL_DATADIR}/soden)
 install(FILES ../README.md ../CONTRIBUTING.md TYPE DOC)
 install(FILES ../LICENSE TYPE DOC RENAME copyright)
+install(FILES ../node_modules/preact/LICENSE TYPE DOC RENAME copyright.preact)
 install(DIRECTORY ../docs TYPE DOC USE_SOURCE_PERMISSIONS)
 
 set(CPACK_GENERATOR DEB)

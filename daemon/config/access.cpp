@@ -21,6 +21,13 @@ constexpr std::array<std::string_view, 4> role_names{"analyst", "risk_manager", 
 
 std::string_view name_of(Scope scope) { return scope_names.at(static_cast<std::size_t>(scope)); }
 
+std::vector<Scope> all_scopes() {
+  std::vector<Scope> scopes;
+  for (std::size_t number = 1; number < scope_names.size(); ++number)
+    scopes.push_back(static_cast<Scope>(number));
+  return scopes;
+}
+
 Scopes Scopes::named(std::string_view names) {
   std::vector<std::string> pieces;
   boost::split(pieces, names, [](char c) { return c == ','; });

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "keys/crypto.hpp"
 
@@ -30,6 +31,8 @@ enum class Scope : std::uint8_t {
 };
 
 [[nodiscard]] std::string_view name_of(Scope scope);
+/// But for `none`.
+[[nodiscard]] std::vector<Scope> all_scopes();
 
 /// All that a client may do.
 class Scopes {

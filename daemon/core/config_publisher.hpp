@@ -21,9 +21,9 @@ class ConfigPublisher {
   void revise(const std::function<void(DecisionConfig&)>& change = {});
   /// Call it when the node may have been admitted, or a surge may have begun or ended.
   void catch_up();
-  void warn(std::vector<std::string>& warnings) const;
+  void warn(std::vector<Phrase>& warnings) const;
   /// The same for sources that are overdue, and lists that have leapt.
-  void warn_of_lists(std::vector<std::string>& warnings, WallTime now) const;
+  void warn_of_lists(std::vector<Phrase>& warnings, WallTime now) const;
 
  private:
   const Replica& replica_;

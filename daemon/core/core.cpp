@@ -127,8 +127,8 @@ bool Core::may_write_unasked() const {
 
 void Core::require_settled() const {
   if (may_write_unasked()) return;
-  throw write_refusal().value_or(
-      Error{"not_ready", "this node is still catching up", "wait until `soden status` shows no warning"});
+  throw write_refusal().value_or(Error{"not_ready", phrase("catching_up", "this node is still catching up"),
+                                       "wait until `soden status` shows no warning"});
 }
 
 std::optional<Doubt> Core::doubt() const {
@@ -146,12 +146,14 @@ void Core::require_member() const {
 
 std::optional<Error> Core::write_refusal() const {
   if (doubt() == Doubt::removed) {
-    return Error{"not_member", "this node was removed from the consortium, or its key was replaced",
+    return Error{"not_member",
+                 phrase("removed", "this node was removed from the consortium, or its key was replaced"),
                  "to take part again, run `soden init` in a new folder and be admitted by vote"};
   }
   if (self() == 0) {
     return Error{"not_ready",
-                 "this node has not been admitted to the consortium, or has not yet reached a member",
+                 phrase("not_admitted",
+                        "this node has not been admitted to the consortium, or has not yet reached a member"),
                  "see `soden status`"};
   }
   const Roster& roster = replica_.roster();
@@ -160,10 +162,12 @@ std::optional<Error> Core::write_refusal() const {
   // A node that has overruled what it could not fetch owes a checkpoint, and waits for nothing more.
   const bool lacks_pin = terms.size() > 1 && !feed.covers(*terms[terms.size() - 2].pin) && !feed.partial;
   if (replica_.progress().own_feed_missing || lacks_pin) {
-    return Error{"not_ready", "this node does not yet have its own list back from the other members",
-                 lacks_pin ? "wait until it has reached one; if it has, none holds the list as it was at the "
-                             "vote: run `soden checkpoint --as-is` and import the list again"
-                           : "wait until it has reached one; see `soden status`"};
+    return Error{
+        "not_ready",
+        phrase("own_list_missing", "this node does not yet have its own list back from the other members"),
+        lacks_pin ? "wait until it has reached one; if it has, none holds the list as it was at the "
+                    "vote: run `soden checkpoint --as-is` and import the list again"
+                  : "wait until it has reached one; see `soden status`"};
   }
   if (replica_.keyring().data_key(roster.size() - 1) == nullptr) {
     return Error{"missing_key", "the latest roster version did not give this node its data key",
@@ -260,7 +264,7 @@ const Member& Core::member_named(const std::string& name) const {
 void Core::mute(const std::string& lender, bool muted) {
   const MemberId id = member_named(lender).id;
   if (id == self()) {
-    throw Error{"invalid_request", "a node cannot mute its own lender",
+    throw Error{"invalid_request", phrase("mutes_itself", "a node cannot mute its own lender"),
                 "withdraw the listings with `soden remove`"};
   }
   replica_.change_local([&](LocalState& local) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 #include <span>
 
 #include "daemon/config/settings.hpp"
@@ -124,15 +125,17 @@ class Core {
   void require_member() const;
 
   [[nodiscard]] Motion motion_for(const Proposal& proposal) const;
+  /// The open motion that says the same, or else this one under an id that no vote names.
+  [[nodiscard]] Motion open_or_fresh(Motion motion) const;
   [[nodiscard]] Hash open_motion(const std::string& id) const;
   [[nodiscard]] ProposalStatus describe(const Hash& id, const OpenMotion& open) const;
   [[nodiscard]] ProposalStatus with_own_vote(const Hash& id, OpenMotion open, bool proposes) const;
 
   /// The members that are not in touch with this one.
   [[nodiscard]] std::vector<std::string> silent_members() const;
-  [[nodiscard]] std::vector<std::string> risks_of(const Motion& motion) const;
-  void warn_of_recovery(std::vector<std::string>& warnings) const;
-  void warn_of_majority(std::vector<std::string>& warnings) const;
+  [[nodiscard]] std::vector<Phrase> risks_of(const Motion& motion) const;
+  void warn_of_recovery(std::vector<Phrase>& warnings) const;
+  void warn_of_majority(std::vector<Phrase>& warnings) const;
 
   /// Takes back this lender's vote to go on without a member that has returned.
   void cancel_needless_refounding();
@@ -150,6 +153,8 @@ class Core {
   Duration started_at_ = time_.steady();
   Duration next_chores_{};
   Duration next_tidy_{};
+  /// The motions that this run has cancelled, for which an approval may still be on its way.
+  std::set<Hash> cancelled_;
 };
 
 }  // namespace soden

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "daemon/core/core.hpp"
+#include "daemon/core/known_sentences.hpp"
 
 namespace soden {
 
@@ -17,9 +18,10 @@ Status status_of(const Replica& replica, const SyncState& sync_state, WallTime n
                 .filter_fill = replica.index().filters().merged().fill(),
                 .unlisted_probes = replica.finder().unlisted(),
                 .false_positives = replica.finder().false_positives()};
-  std::vector<std::string>& warnings = status.warnings;
-  if (status.doubt) warnings.emplace_back(explain(*status.doubt));
-  if (!replica.committer.failure().empty()) warnings.push_back(replica.committer.failure());
+  std::vector<Phrase>& warnings = status.warnings;
+  if (status.doubt) warnings.push_back(stock_phrase(explain(*status.doubt)));
+  if (!replica.committer.failure().empty())
+    warnings.push_back(phrase("store_failing", "{}", replica.committer.failure()));
   if (roster.empty()) return status;
 
   status.consortium = roster.name();
@@ -43,17 +45,20 @@ Status status_of(const Replica& replica, const SyncState& sync_state, WallTime n
                               .holds_latest = is_self || lender.holds_ours >= own_seq});
     if (lender.fresh_at) status.lenders.back().age = std::max<Duration>(now - *lender.fresh_at, 0s);
     if (lender.muted) {
-      warnings.push_back(fmt::format(
-          "{0} is muted, so its listings are in no answer; `soden unmute {0}` undoes that", lender.name));
+      warnings.push_back(
+          phrase("muted", "{0} is muted, so its listings are in no answer; `soden unmute {0}` undoes that",
+                 lender.name));
     }
     if (replica.progress().lacks(lender.id) && !lender.muted && !is_self) {
       warnings.push_back(
-          fmt::format("this node has yet to get the whole list of {0}; if no member has it, or it is over a "
-                      "limit, `soden mute {0}` "
-                      "at this lender's node answers without it",
-                      lender.name));
+          phrase("list_missing",
+                 "this node has yet to get the whole list of {0}; if no member has it, or it is over a "
+                 "limit, `soden mute {0}` "
+                 "at this lender's node answers without it",
+                 lender.name));
     } else if (lender.partial && !is_self) {
-      warnings.push_back(fmt::format(
+      warnings.push_back(phrase(
+          "list_partial",
           "the list of {} is part way through a checkpoint; content hashes can be compared once it is whole",
           lender.name));
     }
@@ -69,25 +74,28 @@ std::vector<std::string> Core::silent_members() const {
   return names;
 }
 
-void Core::warn_of_recovery(std::vector<std::string>& warnings) const {
+void Core::warn_of_recovery(std::vector<Phrase>& warnings) const {
   const LocalState& local = replica_.local();
-  for (const std::string& notice : local.notices) warnings.push_back(notice + "; then run `soden dismiss`");
+  for (const std::string& notice : local.notices)
+    warnings.push_back(phrase("notice", "{}; then run `soden dismiss`", recognised(notice)));
   if (local.withdrawals_lost) {
-    warnings.emplace_back(
+    warnings.push_back(phrase(
+        "withdrawals_lost",
         "this lender's list came back without its record of withdrawals; take those that were withdrawn out "
         "of the "
-        "file, and run `soden import --replace`");
+        "file, and run `soden import --replace`"));
   }
   if (self() != 0 && local.progress.catching_up && replica_.roster().members().size() == 1) {
-    warnings.emplace_back(
+    warnings.push_back(phrase(
+        "restored_alone",
         "this node was restored as the only member, and cannot know whether others were admitted since; it "
         "answers "
         "and enacts nothing until one reaches it; if there are none, stop it and run `soden restore "
-        "--alone`");
+        "--alone`"));
   }
 }
 
-void Core::warn_of_majority(std::vector<std::string>& warnings) const {
+void Core::warn_of_majority(std::vector<Phrase>& warnings) const {
   const std::vector<std::string> silent = silent_members();
   if (self() == 0 || silent.empty() || time_to_hear_members() > 0s) return;
   if (gossip_.links().has_conflict()) return;  // They are not gone, and the alarm says what to do.
@@ -95,16 +103,18 @@ void Core::warn_of_majority(std::vector<std::string>& warnings) const {
   const std::size_t in_touch = roster.members().size() - silent.size();
   if (in_touch < roster.majority()) {
     warnings.push_back(
-        fmt::format("no majority is in touch, for lack of {}, so no vote can pass; if they are gone for "
-                    "good, run `soden member "
-                    "refound --without {}` at each member that is left",
-                    fmt::join(silent, ", "), fmt::join(silent, " --without ")));
+        phrase("no_majority",
+               "no majority is in touch, for lack of {}, so no vote can pass; if they are gone for "
+               "good, run `soden member "
+               "refound --without {}` at each member that is left",
+               fmt::to_string(fmt::join(silent, ", ")), fmt::to_string(fmt::join(silent, " --without "))));
   } else if (in_touch == roster.majority()) {
     warnings.push_back(
-        fmt::format("with {} out of touch, one more loss would leave no majority, and no vote could pass; "
-                    "have them start their "
-                    "nodes, or replace them",
-                    fmt::join(silent, ", ")));
+        phrase("bare_majority",
+               "with {} out of touch, one more loss would leave no majority, and no vote could pass; "
+               "have them start their "
+               "nodes, or replace them",
+               fmt::to_string(fmt::join(silent, ", "))));
   }
 }
 
@@ -114,8 +124,8 @@ Status Core::status() const {
   status.name = self() != 0 ? roster.find(self())->name : settings_.name;
   status.fingerprint = gossip_.context().identity.public_key().fingerprint();
   status.links = gossip_.links().ready_count();
-  std::vector<std::string>& warnings = status.warnings;
-  std::ranges::move(gossip_.warnings(), std::back_inserter(warnings));
+  std::vector<Phrase>& warnings = status.warnings;
+  std::ranges::transform(gossip_.warnings(), std::back_inserter(warnings), recognised);
   warn_of_recovery(warnings);
   if (roster.empty()) return status;
   warn_of_majority(warnings);
@@ -125,6 +135,7 @@ Status Core::status() const {
     LenderStatus& lender = *next_lender++;
     lender.address = gossip_.directory().address_of(member);
     lender.connected = lender.self || gossip_.links().reaches(id);
+    lender.in_touch = gossip_.is_in_touch(id);
     lender.lag = std::max(gossip_.presence().announced_seq(id), lender.seq) - lender.seq;
     for (const auto& [link_id, link] : gossip_.links().all()) {
       if (link.member == id) lender.skew = link.skew;
@@ -137,9 +148,10 @@ Status Core::status() const {
           own.rows() - own.rows_in(roster.open_marking().epoch) - own.rows_in(roster.guard_epoch());
       older > 0) {
     warnings.push_back(
-        fmt::format("{} of this lender's listings are under an older mark key; the replacing import moves "
-                    "those in its file, and names the ones made by hand that stay until they are added again",
-                    older));
+        phrase("listings_under_old_key",
+               "{} of this lender's listings are under an older mark key; the replacing import moves "
+               "those in its file, and names the ones made by hand that stay until they are added again",
+               older));
   }
   return status;
 }

@@ -17,6 +17,17 @@ constexpr Duration longest_redial = 4s;
 /// 80 bits, so that nobody can make a second motion with the id that a person is about to approve.
 std::string short_id(const Hash& id) { return hex_of(std::span{id}.first(10)); }
 
+std::set<Hash> approvals_in(const Note* note) {
+  std::set<Hash> ids;
+  if (note == nullptr) return ids;
+  try {
+    for (const auto& [id, signature] : Stance::decode(note->content).approvals) ids.insert(id);
+  } catch (const Malformed&) {
+    // A member that signs nonsense has abstained.
+  }
+  return ids;
+}
+
 std::string action_of(const Motion& motion) {
   switch (motion.kind) {
     case Motion::Kind::add:
@@ -38,7 +49,8 @@ std::string action_of(const Motion& motion) {
 }  // namespace
 
 Error follower_card_error() {
-  return {"invalid_proposal", "that is the card of a follower, which cannot vote or publish",
+  return {"invalid_proposal",
+          phrase("card_of_follower", "that is the card of a follower, which cannot vote or publish"),
           "authorise it with `soden follower add`; a member's node is made with `soden init` and without "
           "`--follow`"};
 }
@@ -72,7 +84,8 @@ Motion Core::motion_for(const Proposal& proposal) const {
     case Motion::Kind::add:
       motion.applicant = proposal.card.value().holder;
       if (proposal.card->pin && proposal.card->pin->consortium != roster.consortium()) {
-        throw Error{"invalid_proposal", "that card is of a node in another consortium",
+        throw Error{"invalid_proposal",
+                    phrase("card_of_stranger", "that card is of a node in another consortium"),
                     "ask for the card of a node made with `soden init` and without `--found`"};
       }
       // Only a follower has the roster without having been named in it. Cards of format 1 may not say more.
@@ -94,8 +107,10 @@ Motion Core::motion_for(const Proposal& proposal) const {
       break;
     case Motion::Kind::refound: {
       if (time_to_hear_members() > 0s)
-        throw Error{"not_ready", "this node has only just started, and cannot yet tell who is absent",
-                    "try again in a moment"};
+        throw Error{
+            "not_ready",
+            phrase("just_started", "this node has only just started, and cannot yet tell who is absent"),
+            "try again in a moment"};
       std::set<MemberId> absent;
       for (const std::string& name : proposal.absent) {
         const Member& member = member_named(name);
@@ -115,10 +130,25 @@ Motion Core::motion_for(const Proposal& proposal) const {
       break;
     }
   }
+  // Each survivor proposes a refounding itself, so no approval outlives that.
+  return motion.kind == Motion::Kind::refound ? motion : open_or_fresh(motion);
+}
+
+Motion Core::open_or_fresh(Motion motion) const {
+  for (const auto& [id, open] : gossip_.council().open()) {
+    motion.attempt = open.motion.attempt;
+    if (hash_of(motion.encode()) == id) return motion;
+  }
+  // A member that has been away since a motion was cancelled still has its approval in its note.
+  std::set<Hash> used = cancelled_;
+  for (const auto& [id, member] : replica_.roster().members())
+    used.merge(approvals_in(gossip_.board().find({id, Topic::council})));
+  motion.attempt = 0;
+  while (used.contains(hash_of(motion.encode()))) ++motion.attempt;
   return motion;
 }
 
-std::vector<std::string> Core::risks_of(const Motion& motion) const {
+std::vector<Phrase> Core::risks_of(const Motion& motion) const {
   const Roster& roster = replica_.roster();
   const auto keys = roster.keys_after(motion);
   std::vector<std::string> silent;
@@ -127,31 +157,35 @@ std::vector<std::string> Core::risks_of(const Motion& motion) const {
     if (member == nullptr || !gossip_.is_in_touch(id))
       silent.push_back(member != nullptr ? member->name : motion.applicant.name);
   }
-  std::vector<std::string> risks;
+  std::vector<Phrase> risks;
   if (2 * silent.size() >= keys.size()) {
-    risks.push_back(
-        fmt::format("after this, only {} of {} members would be in touch, which is no majority: no vote "
-                    "could pass unless {} "
-                    "{}",
-                    keys.size() - silent.size(), keys.size(), fmt::join(silent, " or "), "came online"));
+    risks.push_back(phrase(
+        "risk_of_no_majority",
+        "after this, only {} of {} members would be in touch, which is no majority: no vote "
+        "could pass unless {} "
+        "{}",
+        keys.size() - silent.size(), keys.size(), fmt::to_string(fmt::join(silent, " or ")), "came online"));
   }
   if (motion.kind == Motion::Kind::replace_key) {
     std::erase(silent, motion.applicant.name);
     if (!silent.empty()) {
-      risks.push_back(fmt::format(
-          "changes by {} that have only reached {}, now out of touch, will be void; wait if you can",
-          motion.applicant.name, fmt::join(silent, ", ")));
+      risks.push_back(
+          phrase("risk_of_void_changes",
+                 "changes by {} that have only reached {}, now out of touch, will be void; wait if you can",
+                 motion.applicant.name, fmt::to_string(fmt::join(silent, ", "))));
     }
   }
   if (motion.kind == Motion::Kind::rotate_mark_key && motion.marking.scheme == Marking::guarded) {
-    risks.emplace_back(
-        "after this, a node of a release without guarded lists can no longer change its own list, and "
-        "answers `unknown` once any list is guarded; have every member upgrade first");
+    risks.push_back(
+        phrase("risk_of_guarding",
+               "after this, a node of a release without guarded lists can no longer change its own list, and "
+               "answers `unknown` once any list is guarded; have every member upgrade first"));
   }
   if (motion.extends_listings()) {
-    risks.emplace_back(
+    risks.push_back(phrase(
+        "risk_of_extending",
         "once a lender uses this, a node or follower of a release without it takes no more of that lender's "
-        "changes, withdrawals included, and calls it stale; have every member upgrade first");
+        "changes, withdrawals included, and calls it stale; have every member upgrade first"));
   }
   return risks;
 }
@@ -197,7 +231,8 @@ Hash Core::open_motion(const std::string& id) const {
     if (short_id(hash) == id) return hash;
   }
   if (version_enacting(replica_.roster(), id) != nullptr)
-    throw Error{"proposal_closed", "that proposal has been accepted", "see `soden member list`"};
+    throw Error{"proposal_closed", phrase("proposal_passed", "that proposal has been accepted"),
+                "see `soden member list`"};
   throw Error{"unknown_proposal", "no open proposal has that id",
               "see `soden member list`; a new one takes a moment to arrive"};
 }
@@ -227,7 +262,7 @@ ProposalStatus Core::approve(const std::string& id) {
   const Hash hash = open_motion(id);
   const OpenMotion& open = gossip_.council().open().at(hash);
   if (open.motion.kind == Motion::Kind::refound) {
-    throw Error{"invalid_proposal", "a refounding is not approved by its id",
+    throw Error{"invalid_proposal", phrase("refounding_by_id", "a refounding is not approved by its id"),
                 "run `soden member refound` here too, and name who is absent"};
   }
   ProposalStatus status = with_own_vote(hash, open, false);
@@ -243,6 +278,7 @@ void Core::cancel(const std::string& id) {
                 "ask the member that made it to cancel it, or leave it unapproved"};
   }
   gossip_.withdraw(hash);
+  if (!gossip_.council().open().contains(hash)) cancelled_.insert(hash);
 }
 
 const Version* version_enacting(const Roster& roster, const std::string& id) {

@@ -44,7 +44,8 @@ struct DecisionConfig {
 
   [[nodiscard]] const risk::Vault& vault() const {
     if (keys) return *keys;
-    throw Error{"not_ready", "this node has not been admitted to a consortium yet", "see `soden status`"};
+    throw Error{"not_ready", phrase("not_admitted", "this node has not been admitted to a consortium yet"),
+                "see `soden status`"};
   }
 };
 

@@ -26,8 +26,9 @@ bool DisputeExchange::can_act() const {
 
 void DisputeExchange::require_ready() const {
   if (can_act()) return;
-  throw core_.write_refusal().value_or(
-      Error{"not_ready", "this node is still catching up", "wait until `soden status` shows no warning"});
+  throw core_.write_refusal().value_or(Error{"not_ready",
+                                             phrase("catching_up", "this node is still catching up"),
+                                             "wait until `soden status` shows no warning"});
 }
 
 std::vector<Dispute> DisputeExchange::all() {
@@ -165,8 +166,8 @@ std::vector<Dispute> DisputeExchange::open(const Person& person, const std::stri
     if (const WallTime until = settled_until(id, fresh.subjects); until > now) {
       settled.emplace(
           "dispute_settled",
-          fmt::format("{} has upheld those listings, which cannot be disputed again before {}", member.name,
-                      format_day(day_of(until) + std::chrono::days{1})),
+          phrase("already_upheld", "{} has upheld those listings, which cannot be disputed again before {}",
+                 member.name, format_day(day_of(until) + std::chrono::days{1})),
           "take new evidence to that lender directly, or disregard the listings with `soden allow`");
       continue;
     }
@@ -189,7 +190,8 @@ std::vector<Dispute> DisputeExchange::open(const Person& person, const std::stri
                 "see `soden check`, and withdraw this lender's own listings with `soden remove`"};
   }
   if (open_count > Dispute::max_open) {
-    throw Error{"limit_exceeded", fmt::format("a lender can have {} disputes open", Dispute::max_open),
+    throw Error{"limit_exceeded",
+                phrase("too_many_disputes", "a lender can have {} disputes open", Dispute::max_open),
                 "wait for answers, or take some back with `soden dispute cancel`"};
   }
   for (const Dispute& dispute : opened) {
@@ -232,7 +234,8 @@ Dispute DisputeExchange::close(const std::string& id, Dispute::State outcome, co
   const std::size_t listings = count_listed(context().self, dispute.subjects);
   if (outcome == Dispute::State::withdrawn && listings > kinds.size() && !confirmed) {
     throw Error{"confirmation_required",
-                fmt::format("that dispute covers {} listings, which may not all be one person's", listings),
+                phrase("dispute_of_many",
+                       "that dispute covers {} listings, which may not all be one person's", listings),
                 "see whose they are with `soden dispute list --file`, and then pass --yes"};
   }
   dispute.state = outcome;

@@ -5,6 +5,7 @@
 #include "daemon/config/config.hpp"
 #include "daemon/core/ask_relay.hpp"
 #include "daemon/core/following.hpp"
+#include "daemon/core/known_sentences.hpp"
 #include "daemon/core/role.hpp"
 #include "daemon/core/trimmer.hpp"
 
@@ -100,6 +101,7 @@ class FollowerRole final : public Role {
   }
 
   Status status() override {
+    constexpr Duration longest_silence = 60s;
     Status status = status_of(replica_, *settle(), world_.time.wall(), settings_.freshness.epsilon);
     status.name = settings_.name;
     status.fingerprint = identity_.public_key().fingerprint();
@@ -110,13 +112,14 @@ class FollowerRole final : public Role {
     for (LenderStatus& lender : status.lenders) {
       const Member& member = *replica_.roster().find_named(lender.name);
       lender.connected = status.links > 0 && member.key() == leader_.key;
+      lender.in_touch = lender.connected || (status.links > 0 && lender.age && *lender.age < longest_silence);
       lender.address = member.key() == leader_.key ? leader_.address : "";
-      if (stalls_.contains(member.id)) status.warnings.push_back(stalls_[member.id].warning);
+      if (stalls_.contains(member.id)) status.warnings.push_back(recognised(stalls_[member.id].warning));
       lender.lag = std::max(offered_[member.id], lender.seq) - lender.seq;
     }
     if (!trouble_.empty())
       status.warnings.push_back(
-          fmt::format("no link to {} at {}: {}", leader_.name, leader_.address, trouble_));
+          phrase("no_link", "no link to {} at {}: {}", leader_.name, leader_.address, trouble_));
     config_.warn(status.warnings);
     config_.warn_of_lists(status.warnings, world_.time.wall());
     return status;

@@ -42,7 +42,7 @@ void FollowerServer::save(const PublicKey& key, const Entry& entry, const risk::
 void FollowerServer::authorise(const Applicant& follower, const risk::Actor& actor) {
   if (auto refusal = core_.write_refusal()) throw std::move(*refusal);
   if (context().roster().history_of(follower.key) != nullptr || !follower.key.is_valid()) {
-    throw Error{"invalid_card", "that is the card of a member",
+    throw Error{"invalid_card", phrase("card_of_member", "that is the card of a member"),
                 "use the card of a node made with `soden init --follow`"};
   }
   std::size_t others = 0;

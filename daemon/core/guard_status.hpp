@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "daemon/guard/asks.hpp"
+#include "keys/phrase.hpp"
 #include "keys/time.hpp"
 
 namespace soden {
@@ -70,7 +71,7 @@ struct GuardStatus {
   std::vector<AskerStatus> askers;
   std::vector<ListerStatus> lists;
   /// Each a sentence with cause and remedy.
-  std::vector<std::string> warnings;
+  std::vector<Phrase> warnings;
 };
 
 }  // namespace soden

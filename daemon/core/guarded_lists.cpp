@@ -15,16 +15,19 @@ std::string state_of(const Guarding& stated, bool is_wanted) {
   return stated.keys.size() > 1 ? "rotating" : "guarding";
 }
 
-void warn_of_own_list(const GuardStatus& guard, std::vector<std::string>& warnings) {
+void warn_of_own_list(const GuardStatus& guard, std::vector<Phrase>& warnings) {
   if (guard.state == "awaiting_vote" && !guard.allowed) {
-    warnings.emplace_back(
+    warnings.push_back(phrase(
+        "guard_awaits_vote",
         "this lender's list is not guarded until the members allow guarded lists; `soden guard on` proposes "
-        "that, and `soden member list` shows the vote");
+        "that, and `soden member list` shows the vote"));
   }
   if (!guard.failure.empty())
-    warnings.push_back("this lender's listings cannot move to their new marks: " + guard.failure);
+    warnings.push_back(phrase("list_cannot_move", "this lender's listings cannot move to their new marks: {}",
+                              guard.failure));
   if (guard.lacking > 0) {
-    warnings.push_back(fmt::format(
+    warnings.push_back(phrase(
+        "index_lacks",
         "the private index lacks {} of this lender's guarded listings, so their key cannot change; run the "
         "replacing import, and add those made by hand again",
         guard.lacking));
@@ -32,25 +35,29 @@ void warn_of_own_list(const GuardStatus& guard, std::vector<std::string>& warnin
   for (const AskerStatus& asker : guard.askers) {
     if (!asker.runs_low()) continue;
     warnings.push_back(
-        fmt::format("{0} has asked about {1} identifiers today, and has {2} left; if that is honest use, run "
-                    "`soden guard grant {0} N` or raise its quota",
-                    asker.name, asker.asked, asker.left));
+        phrase("asker_runs_low",
+               "{0} has asked about {1} identifiers today, and has {2} left; if that is honest use, run "
+               "`soden guard grant {0} N` or raise its quota",
+               asker.name, asker.asked, asker.left));
   }
 }
 
-void warn_of_list(const ListerStatus& list, std::vector<std::string>& warnings) {
+void warn_of_list(const ListerStatus& list, std::vector<Phrase>& warnings) {
   if (list.trouble == Why::key_lost) {
-    warnings.push_back(fmt::format(
-        "{0} has lost the key of its guarded list, so checks are `unknown` until it lists them again; "
-        "`soden mute {0}` answers without it",
-        list.name));
+    warnings.push_back(
+        phrase("list_key_lost",
+               "{0} has lost the key of its guarded list, so checks are `unknown` until it lists them again; "
+               "`soden mute {0}` answers without it",
+               list.name));
   } else if (!list.reachable || list.trouble == Why::timeout) {
     warnings.push_back(
-        fmt::format("the guarded list of {0} {1}, so new applicants are `unknown`; ask its operator, or set "
-                    "`max_unasked`",
-                    list.name, list.reachable ? "answers too slowly" : "cannot be reached"));
+        phrase("list_unreachable",
+               "the guarded list of {0} {1}, so new applicants are `unknown`; ask its operator, or set "
+               "`max_unasked`",
+               list.name, list.reachable ? "answers too slowly" : "cannot be reached"));
   } else if (list.runs_low()) {
-    warnings.push_back(fmt::format(
+    warnings.push_back(phrase(
+        "quota_runs_low",
         "{} of today's quota of {} with {} is left, after which new applicants are `unknown`; ask it for a "
         "grant or a higher quota",
         list.standing->left, list.standing->daily, list.name));
@@ -62,7 +69,7 @@ void warn_of_list(const ListerStatus& list, std::vector<std::string>& warnings) 
 MemberId quota_holder(const Core& core, const std::string& name, std::uint64_t units) {
   if (units > DailyQuotas::most) {
     throw Error{"invalid_request",
-                fmt::format("a quota or a grant is at most {} identifiers", DailyQuotas::most),
+                phrase("quota_too_large", "a quota or a grant is at most {} identifiers", DailyQuotas::most),
                 "give a smaller one"};
   }
   const MemberId id = name == "*" ? DailyQuotas::others : core.member_named(name).id;

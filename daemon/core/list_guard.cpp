@@ -68,9 +68,11 @@ void ListGuard::tend() {
 void ListGuard::require_may_list() const {
   const bool is_allowed = context().roster().guard_epoch().has_value();
   if (is_wanted() && core_.settings().guarded && !is_allowed) {
-    throw Error{"not_guarded",
-                "this lender's list is to be guarded, but the members have yet to allow guarded lists",
-                "run `soden guard on`, and have them approve its proposal"};
+    throw Error{
+        "not_guarded",
+        phrase("guard_awaits_vote",
+               "this lender's list is to be guarded, but the members have yet to allow guarded lists"),
+        "run `soden guard on`, and have them approve its proposal"};
   }
   if (is_allowed && !is_wanted() && core_.replica().progress().catching_up &&
       core_.replica().feed(context().self).head.seq > 0) {
@@ -124,7 +126,8 @@ void ListGuard::require_may_rotate() const {
   if (!stated().guards())
     throw Error{"not_guarded", "this lender's list is not guarded", "run `soden guard on`"};
   if (stated().moving) {
-    throw Error{"not_ready", "this lender's listings are still moving to their present key",
+    throw Error{"not_ready",
+                phrase("list_moving", "this lender's listings are still moving to their present key"),
                 "wait until `soden guard status` says `guarded`"};
   }
 }

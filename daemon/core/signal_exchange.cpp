@@ -18,29 +18,33 @@ constexpr std::string_view lost_signals_notice =
     "days; "
     "repeat each `soden borrowing` and `soden erase` since the backup, and watch the book again";
 
-void warn_of_partner(const SignalPartner& partner, std::vector<std::string>& warnings) {
+void warn_of_partner(const SignalPartner& partner, std::vector<Phrase>& warnings) {
   if (partner.trouble && partner.trouble != Why::catching_up && partner.trouble != Why::incomplete) {
-    warnings.push_back(fmt::format("the signals of {} are not being counted ({}); ask its operator",
-                                   partner.name, name_of(*partner.trouble)));
+    warnings.push_back(phrase("signals_uncounted",
+                              "the signals of {} are not being counted ({}); ask its operator", partner.name,
+                              name_of(*partner.trouble)));
   } else if (partner.standing && is_nearly_spent(partner.standing->left, partner.standing->daily)) {
     warnings.push_back(
-        fmt::format("{} of today's quota of {} for the signals of {} is left, after which they are not "
-                    "counted; ask it for more",
-                    partner.standing->left, partner.standing->daily, partner.name));
+        phrase("signal_quota_runs_low",
+               "{} of today's quota of {} for the signals of {} is left, after which they are not "
+               "counted; ask it for more",
+               partner.standing->left, partner.standing->daily, partner.name));
   }
   if (partner.takes.runs_low()) {
     warnings.push_back(
-        fmt::format("{0} has {1} of today's quota for this lender's signals left; if that is honest use, run "
-                    "`soden signals quota {0} N`",
-                    partner.name, partner.takes.left));
+        phrase("signal_asker_runs_low",
+               "{0} has {1} of today's quota for this lender's signals left; if that is honest use, run "
+               "`soden signals quota {0} N`",
+               partner.name, partner.takes.left));
   }
   // More than the checks with which a lender tries signals out.
   constexpr std::uint64_t trial_asks = 100;
   if (partner.takes.asked > trial_asks && partner.applied + partner.borrowing == 0 && !partner.trouble) {
     warnings.push_back(
-        fmt::format("{0} has asked for the signals of {1} identifiers today, and publishes none; ask it why, "
-                    "or run `soden signals quota {0} 0`",
-                    partner.name, partner.takes.asked));
+        phrase("signals_one_way",
+               "{0} has asked for the signals of {1} identifiers today, and publishes none; ask it why, "
+               "or run `soden signals quota {0} 0`",
+               partner.name, partner.takes.asked));
   }
 }
 

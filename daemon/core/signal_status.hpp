@@ -1,6 +1,7 @@
 #pragma once
 
 #include "daemon/core/guard_status.hpp"
+#include "keys/phrase.hpp"
 
 namespace soden {
 
@@ -30,7 +31,7 @@ struct SignalStatus {
   std::uint64_t default_quota = 0;
   std::vector<SignalPartner> partners;
   /// Each a sentence with cause and remedy.
-  std::vector<std::string> warnings;
+  std::vector<Phrase> warnings;
 };
 
 }  // namespace soden

@@ -24,6 +24,8 @@ struct LenderStatus {
   bool self = false;
   /// This node has a link to it, or is it.
   bool connected = false;
+  /// It is connected, or is heard through others. One that has stopped is not, long before it is stale.
+  bool in_touch = false;
   bool stale = false;
   bool partial = false;
   bool muted = false;
@@ -59,7 +61,7 @@ struct ProposalStatus {
   std::vector<std::string> approvers;
   std::size_t needed = 0;
   /// What a voter should know first.
-  std::vector<std::string> warnings;
+  std::vector<Phrase> warnings;
   std::optional<Category> category;
 };
 
@@ -96,7 +98,7 @@ struct Status {
   std::uint64_t bytes_sent = 0;
   std::uint64_t bytes_received = 0;
   /// Each a sentence with cause and remedy.
-  std::vector<std::string> warnings;
+  std::vector<Phrase> warnings;
 };
 
 }  // namespace soden

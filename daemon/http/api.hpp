@@ -11,7 +11,7 @@ struct Api {
   Node& node;
   ClientBudget& budget;
   /// Reads the node's settings again, and returns a warning for each change that waits for a restart.
-  std::function<std::vector<std::string>(const risk::Actor&)> reload;
+  std::function<std::vector<Phrase>(const risk::Actor&)> reload;
   webhooks::Sender webhooks{node};
   Console console{*this};
 };

@@ -21,6 +21,20 @@ constexpr std::string_view console_headers =
     "X-Content-Type-Options: nosniff\r\nReferrer-Policy: no-referrer\r\nCross-Origin-Opener-Policy: "
     "same-origin\r\nCache-Control: no-store\r\n";
 
+/// Who has signed in, and every scope that they have or that one of theirs includes.
+void tell_session(const Call& call) {
+  const Grant& grant = call->grant();
+  Json session{{"scopes", Json::array()}};
+  for (const Scope scope : all_scopes()) {
+    if (grant.scopes.allows(scope)) session["scopes"].push_back(name_of(scope));
+  }
+  const auto config = call->node().decision_config();
+  if (const auto token = grant.staff ? config->tokens.find(*grant.staff) : config->tokens.end();
+      token != config->tokens.end())
+    session.update({{"name", token->second.name}, {"role", name_of(token->second.role.value())}});
+  call->reply(reply_of(session));
+}
+
 }  // namespace
 
 std::vector<Route> Console::routes() {
@@ -28,7 +42,14 @@ std::vector<Route> Console::routes() {
   const auto take_code = [this](const Call& call) {
     call->reply(reply_of({{"token", sign_in(Fields{call->body()}.only_text("code"))}}));
   };
+  const auto end_session = [this](const Call& call) {
+    const std::string header = call->header("Authorization");
+    sign_out(std::string_view{header}.substr(header.rfind(' ') + 1));
+    call->reply(reply_of(Json::object()));
+  };
   all.push_back({"POST", "/sign-in", Scope::none, "", take_code, {max_stranger_bytes}});
+  all.push_back({"POST", "/sign-out", Scope::status, "", end_session});
+  all.push_back({"GET", "/session", Scope::status, "", tell_session, {0}});
   for (const auto& [name, content] : embedded_files()) {
     if (!name.starts_with("console/")) continue;
     const bool is_page = name.ends_with(".html");
@@ -78,6 +99,11 @@ std::string Console::sign_in(std::string_view code) {
   std::string secret = new_secret();
   sessions_[hash_of(bytes_of(secret))] = {pass.mapped().grant, now + session_lifetime};
   return secret;
+}
+
+void Console::sign_out(std::string_view secret) {
+  const std::lock_guard lock{mutex_};
+  sessions_.erase(hash_of(bytes_of(secret)));
 }
 
 std::optional<Grant> Console::grant_of_session(std::string_view secret) {

@@ -28,6 +28,7 @@ class Console {
   [[nodiscard]] std::vector<Route> routes();
   /// Exchanges a link's code for a secret that is good for a working day. Throws Error `unauthorized`.
   [[nodiscard]] std::string sign_in(std::string_view code);
+  void sign_out(std::string_view secret);
   [[nodiscard]] std::optional<Grant> grant_of_session(std::string_view secret);
 
   Api& api_;

@@ -19,6 +19,17 @@ std::string quoted_key(std::string_view key) { return dump(key.substr(0, 40)); }
   refuse_request(fmt::format("the body nests more than {} deep", max_json_depth), "see docs/http.md");
 }
 
+void read_identifier(const Canonicalizer& canonicalizer, Kind kind, std::string_view text,
+                     Identifier& identifier) {
+  try {
+    canonicalizer.read(kind, text, identifier);
+  } catch (const Error& error) {
+    const std::string_view refusal = canonicalizer.canonicalize(kind, text, identifier.value).refusal;
+    throw Error{error.code(), phrase("bad_identifier", "the {} {}", name_of(kind), stock_phrase(refusal)),
+                std::string{error.what()}.substr(error.cause().text.size() + 2)};
+  }
+}
+
 /// simdjson does not say where a body went wrong, so a second look at one that it has refused does.
 [[noreturn]] void refuse_syntax(std::string_view body) {
   struct FaultFinder : nlohmann::detail::json_sax_acceptor<Json> {
@@ -115,7 +126,7 @@ bool read_identifiers(const auto& fields, const std::optional<Canonicalizer>& ca
         is_whole = false;
         return;
       }
-      canonicalizer->read(*kind, text, person[kept]);
+      read_identifier(*canonicalizer, *kind, text, person[kept]);
       if (std::ranges::count(std::span{person}.first(kept), person[kept]) == 0) ++kept;
     };
     simdjson::dom::array list;
@@ -136,7 +147,7 @@ bool read_identifiers(const auto& fields, const std::optional<Canonicalizer>& ca
 
 }  // namespace
 
-void refuse_request(const std::string& cause, const std::string& remedy) {
+void refuse_request(const Phrase& cause, const std::string& remedy) {
   throw Error{"bad_request", cause, remedy};
 }
 

@@ -16,7 +16,7 @@
 
 namespace soden {
 
-[[noreturn]] void refuse_request(const std::string& cause, const std::string& remedy);
+[[noreturn]] void refuse_request(const Phrase& cause, const std::string& remedy);
 
 /// The fields of a body or a query. Each is taken once, so that what is left can be refused.
 class Fields {

@@ -48,6 +48,10 @@ Upload::Upload(Call call, Content content)
   options.skip_invalid = fields.flag("skip_invalid");
   options.keep_rejects = fields.flag("rejects");
   options.keep_sample = fields.flag("sample");
+  constexpr std::uint64_t max_rejections_shown = 1000;
+  options.rejections_shown = fields.count("rejected_rows").value_or(options.rejections_shown);
+  if (options.rejections_shown == 0 || options.rejections_shown > max_rejections_shown)
+    refuse_request("`rejected_rows` is out of range", fmt::format("use 1 to {}", max_rejections_shown));
   confirmed = fields.flag("yes");
   wants_progress = fields.flag("progress");
 }
@@ -69,11 +73,9 @@ Json with_report(service::FileIntake& file, Json summary) {
                   {"rejected_rows", Json::array()},
                   {"left_off", json_of(report.left_off)},
                   {"layout", file.layout().describe()},
-                  {"columns", Json::array()}});
+                  {"columns", json_of(file.layout())}});
   for (const auto& [line, reason] : report.first_rejections)
-    summary["rejected_rows"].push_back({{"line", line}, {"reason", reason}});
-  for (const Column& column : file.layout().columns)
-    summary["columns"].push_back({{"header", column.header}, {"read_as", name_of(column.field)}});
+    put_phrase(summary["rejected_rows"].emplace_back(Json{{"line", line}}), "reason", reason);
   if (file.options().keep_sample) summary["sample"] = Json::array();
   for (const auto& [line, cells] : report.sample)
     summary["sample"].push_back({{"line", line}, {"cells", cells}});

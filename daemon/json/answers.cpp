@@ -5,7 +5,6 @@
 #include <fmt/compile.h>
 
 #include "daemon/identifiers/dates.hpp"
-#include "daemon/identifiers/printable.hpp"
 #include "daemon/json/records.hpp"
 #include "daemon/risk/check_records.hpp"
 
@@ -16,12 +15,14 @@ void append_ruling(std::string& out, const risk::Ruling& ruling) {
   out.append(R"("decision":")").append(name_of(ruling.decision)).append(R"(","score":)");
   out += ruling.score == 0 ? "0" : fmt::format(FMT_COMPILE("{}"), ruling.score);
   out += R"(,"reasons":[)";
-  for (const std::string& reason : ruling.reasons) {
+  for (const Phrase& reason : ruling.reasons) {
     if (out.back() != '[') out += ',';
-    // The library's writer takes longer to set up than a whole check does, and few reasons need it.
-    const bool needs_escaping = std::ranges::any_of(reason, [](char c) { return c == '"' || c == '\\'; }) ||
-                                !is_printable_text(reason);
-    needs_escaping ? out += dump(reason) : out.append(1, '"').append(reason) += '"';
+    append_string(out, reason.text);
+  }
+  if (!ruling.reasons.empty()) out += R"(],"coded_reasons":[)";
+  for (const Phrase& reason : ruling.reasons) {
+    if (out.back() != '[') out += ',';
+    append_coded(out, reason);
   }
   out += "],";
   if (ruling.risk) out += fmt::format(FMT_COMPILE(R"("risk":{},)"), *ruling.risk);
@@ -160,7 +161,9 @@ Answers answers_in(const Json& list) {
     answers.rulings.push_back({decision == "allow"    ? allow
                                : decision == "review" ? review
                                                       : deny,
-                               answer.at("score"), answer.at("reasons")});
+                               answer.at("score")});
+    for (const Json& reason : answer.at("reasons"))
+      answers.rulings.back().reasons.emplace_back(reason.get<std::string>());
   }
   return answers;
 }

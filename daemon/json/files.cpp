@@ -5,7 +5,15 @@ namespace soden {
 Json json_of(const LeftOff& left_off) {
   Json list = Json::array();
   for (const auto& [cause, rows, cells, first_line] : left_off.counts())
-    list.push_back({{"cause", cause}, {"rows", rows}, {"cells", cells}, {"first_line", first_line}});
+    put_phrase(list.emplace_back(Json{{"rows", rows}, {"cells", cells}, {"first_line", first_line}}), "cause",
+               cause);
+  return list;
+}
+
+Json json_of(const Layout& layout) {
+  Json list = Json::array();
+  for (const Column& column : layout.columns)
+    list.push_back({{"header", column.header}, {"read_as", name_of(column.field)}});
   return list;
 }
 

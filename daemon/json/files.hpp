@@ -8,6 +8,8 @@
 namespace soden {
 
 [[nodiscard]] Json json_of(const LeftOff& left_off);
+/// Its columns.
+[[nodiscard]] Json json_of(const Layout& layout);
 
 /// A screened row's answer. `checked` is that of its check, and is not used if the row is invalid.
 [[nodiscard]] Json screened_answer(const service::Screening::Outcome& outcome, Json checked);

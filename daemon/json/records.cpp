@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "daemon/core/known_sentences.hpp"
 #include "daemon/identifiers/dates.hpp"
 
 namespace soden {
@@ -50,17 +51,21 @@ Json json_of(const risk::CheckRecord& check) {
 
 Json json_of(const risk::Dispute& dispute) {
   const WallTime until = dispute.is_open() ? SystemTime{}.wall() : dispute.closed;
-  return {{"id", dispute.name()},
-          {"direction", dispute.incoming ? "received" : "sent"},
-          {"lender", dispute.peer_name},
-          {"state", name_of(dispute.state)},
-          {"kinds", kinds_among(dispute.subjects)},
-          {"listings", dispute.listings},
-          {"reason", dispute.reason},
-          {"reply", dispute.reply},
-          {"opened", format_time(dispute.opened)},
-          {"closed", dispute.is_open() ? Json{} : Json(format_time(dispute.closed))},
-          {"age_seconds", std::max(until - dispute.opened, Duration{0}) / std::chrono::seconds{1}}};
+  Json shown{{"id", dispute.name()},
+             {"direction", dispute.incoming ? "received" : "sent"},
+             {"lender", dispute.peer_name},
+             {"state", name_of(dispute.state)},
+             {"kinds", kinds_among(dispute.subjects)},
+             {"listings", dispute.listings},
+             {"reason", dispute.reason},
+             {"reply", dispute.reply},
+             {"opened", format_time(dispute.opened)},
+             {"closed", dispute.is_open() ? Json{} : Json(format_time(dispute.closed))},
+             {"age_seconds", std::max(until - dispute.opened, Duration{0}) / std::chrono::seconds{1}}};
+  if (const Phrase reply = recognised(dispute.reply);
+      reply.code == "upheld_before" || reply.code == "marks_moved")
+    shown["coded_reply"] = coded(reply);
+  return shown;
 }
 
 Json json_of(const risk::Event& event) {
@@ -96,7 +101,7 @@ Json json_of(const ProposalStatus& proposal) {
             {"address", proposal.address},     {"proposers", proposal.proposers},
             {"approvers", proposal.approvers}, {"needed", proposal.needed}};
   if (proposal.category) json["category"] = json_of(*proposal.category);
-  if (!proposal.warnings.empty()) json["warnings"] = proposal.warnings;
+  if (!proposal.warnings.empty()) put_phrases(json, "warnings", proposal.warnings);
   return json;
 }
 
@@ -138,8 +143,8 @@ Json json_of(const std::optional<SignalStatus>& status) {
              {"key_since", time_or_null(status->key_since)},
              {"incomplete_until", time_or_null(status->incomplete_until)},
              {"default_quota", status->default_quota},
-             {"lenders", Json::array()},
-             {"warnings", status->warnings}};
+             {"lenders", Json::array()}};
+  put_phrases(shown, "warnings", status->warnings);
   for (const SignalPartner& partner : status->partners) {
     shown["lenders"].push_back({{"name", partner.name},
                                 {"gives",
@@ -167,8 +172,8 @@ Json json_of(const GuardStatus& guard) {
              {"lacking", guard.lacking},
              {"default_quota", guard.default_quota},
              {"askers", Json::array()},
-             {"lists", Json::array()},
-             {"warnings", guard.warnings}};
+             {"lists", Json::array()}};
+  put_phrases(shown, "warnings", guard.warnings);
   if (guard.progress)
     shown["progress"] = {
         {"phase", guard.progress->phase}, {"done", guard.progress->done}, {"total", guard.progress->total}};

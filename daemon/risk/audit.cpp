@@ -230,16 +230,16 @@ Verifier::Verifier(const std::optional<std::string>& noted) {
   if (!noted) return;
   std::ranges::transform(*noted, std::back_inserter(noted_), to_lower);
   if (!hash_from_hex(noted_)) {
-    throw Error{"invalid_option", "the hash is not 64 hex digits",
+    throw Error{"invalid_option", phrase("bad_hash", "the hash is not 64 hex digits"),
                 "give all of one that `soden audit verify` printed"};
   }
 }
 
 void Verifier::refuse(std::string_view problem, std::uint64_t seq) const {
-  throw Error{
-      "audit_broken",
-      fmt::format("the audit chain breaks at record {}: {}", seq != 0 ? seq : head_.records + 1, problem),
-      "compare it with an earlier export or a backup"};
+  throw Error{"audit_broken",
+              phrase("chain_breaks", "the audit chain breaks at record {}: {}",
+                     seq != 0 ? seq : head_.records + 1, problem),
+              "compare it with an earlier export or a backup"};
 }
 
 void Verifier::take(const Record& record) {
@@ -306,10 +306,10 @@ Verified verify(Snapshot& store, const Vault& vault, const std::optional<std::st
   const Verified verified = verifier.finish();
   const Head& found = verified.head;
   if (const Head stored = head(store); found != stored) {
-    throw Error{
-        "audit_broken",
-        fmt::format("the audit chain ends at record {}, and should end at {}", found.records, stored.records),
-        "compare it with an earlier export or a backup"};
+    throw Error{"audit_broken",
+                phrase("chain_short", "the audit chain ends at record {}, and should end at {}",
+                       found.records, stored.records),
+                "compare it with an earlier export or a backup"};
   }
   return verified;
 }

@@ -73,7 +73,8 @@ Evaluation Evaluator::finish() {
                     day_numbered(later->day)};
   if (result.held_out.unpaid == 0) {
     throw Error{"too_few_outcomes",
-                "all of the latest 30% of the applications, which are held out, were repaid",
+                phrase("outcomes_too_recent",
+                       "all of the latest 30% of the applications, which are held out, were repaid"),
                 "leave out loans that are too recent to have failed"};
   }
 

@@ -1,5 +1,7 @@
 #include "daemon/risk/events.hpp"
 
+#include <deque>
+
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
@@ -12,6 +14,10 @@ namespace {
 constexpr std::array<std::string_view, 10> event_names{
     "listed",         "changed",        "withdrawn",      "expired",   "surge",
     "dispute_opened", "dispute_closed", "import_overdue", "quota_low", "member_removed"};
+
+Event::Type type_of_event(ByteView record) {
+  return Event::Type{read_record<schema::Event>(record, [](auto in) { return in.getType(); })};
+}
 
 }  // namespace
 
@@ -91,8 +97,7 @@ Event open(const Vault& vault, std::uint64_t cursor, ByteView record) {
 std::uint64_t count(Snapshot& store, std::uint64_t after, EventTypes types, std::uint64_t most) {
   std::uint64_t found = 0;
   store.scan(table::events, after + 1, last_key, [&](std::uint64_t, ByteView record) {
-    if (types.has(Event::Type{read_record<schema::Event>(record, [](auto in) { return in.getType(); })}))
-      ++found;
+    if (types.has(type_of_event(record))) ++found;
     return found < most;
   });
   return found;
@@ -102,6 +107,26 @@ void read(Snapshot& store, const Vault& vault, std::uint64_t after, const std::f
   if (after == last_key) return;
   store.scan(table::events, after + 1, last_key,
              [&](std::uint64_t cursor, ByteView record) { return visit(open(vault, cursor, record)); });
+}
+
+std::vector<Event> latest(Snapshot& store, const Vault& vault, std::uint64_t before, EventTypes types,
+                          std::size_t most, WallTime now) {
+  std::vector<Event> found;
+  // The store scans only forwards, so this goes back through stretches of time that grow from a second.
+  for (std::uint64_t stretch = 1'000'000; before > 0 && found.size() < most; stretch *= 4) {
+    const std::uint64_t end = std::min(before, cursor_at(now));
+    const std::uint64_t first = end - std::min(end, stretch);
+    std::deque<std::pair<std::uint64_t, ByteView>> last;
+    store.scan(table::events, first, before - 1, [&](std::uint64_t cursor, ByteView record) {
+      if (types.has(type_of_event(record))) last.emplace_back(cursor, record);
+      if (found.size() + last.size() > most) last.pop_front();
+      return true;
+    });
+    for (; !last.empty(); last.pop_back())
+      found.push_back(open(vault, last.back().first, last.back().second));
+    before = first;
+  }
+  return found;
 }
 
 }  // namespace events

@@ -81,6 +81,9 @@ void raise(Transaction& store, Event::Type type, const std::string& lender, cons
 [[nodiscard]] std::uint64_t count(Snapshot& store, std::uint64_t after, EventTypes types, std::uint64_t most);
 /// Visits the events after a cursor, in order, until `visit` returns false.
 void read(Snapshot& store, const Vault& vault, std::uint64_t after, const std::function<bool(Event)>& visit);
+/// The last `most` of those types before a cursor, newest first.
+[[nodiscard]] std::vector<Event> latest(Snapshot& store, const Vault& vault, std::uint64_t before,
+                                        EventTypes types, std::size_t most, WallTime now);
 
 }  // namespace events
 

@@ -81,9 +81,10 @@ Model Model::Learner::fit(WallTime now) const {
   const Count listed = counts_.at("listed");
   if (listed.repaid == 0 || listed.unpaid == 0) {
     throw Error{"too_few_outcomes",
-                fmt::format("of the {} applications to learn from, other lenders had already listed {} that "
-                            "were repaid and {} that were not, and a score needs some of each",
-                            counts_.at("all").all(), listed.repaid, listed.unpaid),
+                phrase("outcomes_too_few",
+                       "of the {} applications to learn from, other lenders had already listed {} that "
+                       "were repaid and {} that were not, and a score needs some of each",
+                       counts_.at("all").all(), listed.repaid, listed.unpaid),
                 "give more applications; only listings older than an application count"};
   }
   Model model;

@@ -67,7 +67,7 @@ bool apply(const Rule& rule, const Policy& policy, const Evidence& evidence, Rul
   if (rule.sort == Rule::Sort::risk) {
     if (!evidence.risk || *evidence.risk < rule.min_risk) return false;
     ruling.score += rule.points;
-    ruling.reasons.push_back(fmt::format("{} ({:.0f}%)", rule.reason, 100 * *evidence.risk));
+    ruling.reasons.push_back(phrase("rule_on_risk", "{} ({:.0f}%)", reason_of(rule), 100 * *evidence.risk));
     return true;
   }
   if (rule.is_about_signals()) {
@@ -76,13 +76,15 @@ bool apply(const Rule& rule, const Policy& policy, const Evidence& evidence, Rul
                                                                    : evidence.signals_unasked;
     if (count < rule.min_lenders) return false;
     ruling.score += rule.points;
-    ruling.reasons.push_back(fmt::format("{} ({} lender{})", rule.reason, count, count == 1 ? "" : "s"));
+    ruling.reasons.push_back(phrase("rule_on_signals", "{} ({})", reason_of(rule),
+                                    phrase("lenders", "{} lender{}", count, count == 1 ? "" : "s")));
     return true;
   }
   const auto lenders = lenders_behind(rule, policy, evidence);
   if (lenders.size() < rule.min_lenders) return false;
   for (const std::string_view lender : lenders) ruling.score += rule.points * policy.weight_of(lender);
-  ruling.reasons.push_back(fmt::format("{} ({})", rule.reason, fmt::join(lenders, ", ")));
+  ruling.reasons.push_back(
+      phrase("rule", "{} ({})", reason_of(rule), fmt::to_string(fmt::join(lenders, ", "))));
   return true;
 }
 
@@ -96,6 +98,15 @@ bool is_reached(const Threshold& threshold, const std::vector<std::size_t>& hold
 
 std::string_view name_of(Decision decision) {
   return decision == Decision::allow ? "allow" : decision == Decision::review ? "review" : "deny";
+}
+
+Phrase reason_of(const Rule& rule) {
+  static const std::array usual{
+      phrase("person_listed", "this person is listed for default or fraud"),
+      phrase("national_id_listed", "this national ID is listed for default or fraud"),
+      phrase("identifier_listed", "an identifier is listed")};
+  const auto* found = std::ranges::find(usual, rule.reason, &Phrase::text);
+  return found != usual.end() ? *found : Phrase{rule.reason};
 }
 
 double Policy::weight_of(std::string_view lender) const {
@@ -122,17 +133,18 @@ Ruling decide(const Policy& policy, const Evidence& evidence) {
   for (const Match& match : evidence.matches) {
     if (needs_verifying(match, policy)) {
       ruling.decision = std::max(ruling.decision, Decision::review);
-      ruling.reasons.push_back(fmt::format("the {} is listed as {}, so verify who is applying ({})",
-                                           soden::name_of(match.kind), match.category, match.lender));
+      ruling.reasons.push_back(phrase("needs_verifying",
+                                      "the {} is listed as {}, so verify who is applying ({})",
+                                      soden::name_of(match.kind), match.category, match.lender));
     }
     if (!match.allowed) continue;
-    std::string reason = fmt::format("the {} is on the allowlist until {}", soden::name_of(match.kind),
-                                     format_day(*match.allowed));
+    Phrase reason = phrase("allowed", "the {} is on the allowlist until {}", soden::name_of(match.kind),
+                           format_day(*match.allowed));
     if (!is_among(ruling.reasons, reason)) ruling.reasons.push_back(std::move(reason));
   }
   if (!evidence.doubt.empty()) {
     ruling.decision = std::max(ruling.decision, policy.on_unknown);
-    ruling.reasons.emplace_back(evidence.doubt);
+    ruling.reasons.push_back(stock_phrase(evidence.doubt));
   }
   return ruling;
 }

@@ -8,6 +8,7 @@
 
 #include "daemon/replica/match.hpp"
 #include "daemon/risk/signal_counts.hpp"
+#include "keys/phrase.hpp"
 
 namespace soden::risk {
 
@@ -60,6 +61,9 @@ struct Threshold {
   std::optional<double> score;
 };
 
+/// A rule's reason, which has a code if it is one of the default policy's. A lender's own words have none.
+[[nodiscard]] Phrase reason_of(const Rule& rule);
+
 struct Policy {
   std::vector<Rule> rules;
   Threshold deny;
@@ -96,7 +100,7 @@ struct Ruling {
   Decision decision = Decision::allow;
   double score = 0;
   /// One for each rule that holds, in the policy's order, and then any for the allowlist and for doubt.
-  std::vector<std::string> reasons;
+  std::vector<Phrase> reasons;
   /// As in the evidence.
   std::optional<double> risk;
 };

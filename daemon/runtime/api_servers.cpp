@@ -29,11 +29,11 @@ FileDescriptor local_socket(const std::filesystem::path& path, std::optional<gid
   return socket;
 }
 
-std::vector<std::string> changes_needing_restart(const Settings& running, const Settings& fresh) {
-  std::vector<std::string> warnings;
+std::vector<Phrase> changes_needing_restart(const Settings& running, const Settings& fresh) {
+  std::vector<Phrase> warnings;
   const auto compare = [&](std::string_view key, auto value_of) {
     if (std::invoke(value_of, running) != std::invoke(value_of, fresh))
-      warnings.push_back(fmt::format("{} has changed in soden.toml, which takes a restart", key));
+      warnings.push_back(phrase("needs_restart", "{} has changed in soden.toml, which takes a restart", key));
   };
   compare("`listen`", &Settings::listen);
   compare("`advertise`", &Settings::advertise);
@@ -105,14 +105,14 @@ void ApiServers::wind_down() {
   api_.webhooks.stop();
 }
 
-std::vector<std::string> ApiServers::reload(const risk::Actor& actor) {
+std::vector<Phrase> ApiServers::reload(const risk::Actor& actor) {
   const std::lock_guard turn{reloading_};
   const Settings fresh = folder_.settings();
   if (certificate_) certificate_->reload();
   service::reload_policy(api_.node, fresh, actor);
   spdlog::info("reloaded; the policy is {}", api_.node.decision_config()->policy.id());
-  std::vector<std::string> warnings = changes_needing_restart(api_.node.settings(), fresh);
-  for (const std::string& warning : warnings) spdlog::warn("{}", warning);
+  std::vector<Phrase> warnings = changes_needing_restart(api_.node.settings(), fresh);
+  for (const Phrase& warning : warnings) spdlog::warn("{}", warning);
   return warnings;
 }
 

@@ -41,7 +41,7 @@ class ApiServers {
 
   /// Reads soden.toml and the certificate again, and takes what needs no restart. Throws Error, and the old
   /// policy stays, if either is bad. Returns a warning for each change that waits for a restart.
-  std::vector<std::string> reload(const risk::Actor& actor);
+  std::vector<Phrase> reload(const risk::Actor& actor);
 
  private:
   const Folder& folder_;

@@ -28,7 +28,8 @@ NewToken issue(Node& node, Token token, std::string secret, risk::AuditEntry ent
   token.hash = hash_of(bytes_of(secret));
   token.created = node.now();
   if (token.has_expired(token.created))
-    throw Error{"invalid_date", "the expiry has passed", "give a later day, or a time such as 90d"};
+    throw Error{"invalid_date", phrase("expiry_passed", "the expiry has passed"),
+                "give a later day, or a time such as 90d"};
   if (token.expires) entry.details["expires"] = format_time(*token.expires);
   entry.details["name"] = token.name;
   change_tokens(node, std::move(entry), [&](Tokens& all) {
@@ -71,7 +72,7 @@ NewToken create_token(Node& node, Scopes scopes, const std::optional<std::string
                     .scopes = scopes,
                     .expires = expires};
   if (!is_member_name(token.name))
-    throw Error{"bad_request", "the name is not allowed",
+    throw Error{"bad_request", phrase("bad_name", "the name is not allowed"),
                 "use 1 to 40 ASCII letters, digits, `.`, `_` or `-`"};
   return issue(node, token, std::move(secret), {actor, "token_create", {{"scope", names}}});
 }
@@ -91,7 +92,7 @@ NewToken add_staff(Node& node, std::string_view name, StaffRole role, std::optio
   const Token token{
       .name = composed(trimmed(name)), .scopes = scopes_of(role), .expires = expires, .role = role};
   if (token.name.empty() || token.name.size() > max_name_bytes || !is_printable_text(token.name))
-    throw Error{"bad_request", "the name is not allowed",
+    throw Error{"bad_request", phrase("bad_staff_name", "the name is not allowed"),
                 fmt::format("use one line of up to {} bytes", max_name_bytes)};
   return issue(node, token, new_secret(staff_secret_prefix),
                {actor, "staff_add", {{"role", std::string{name_of(role)}}}});

@@ -13,7 +13,7 @@ Day allow(Node& node, const Person& person, std::string_view reason, std::option
   constexpr std::chrono::days usual_allowance{90};
   const Day until = expires.value_or(node.today() + usual_allowance);
   if (until < node.today())
-    throw Error{"invalid_date", fmt::format("the expiry, {}, has passed", format_day(until)),
+    throw Error{"invalid_date", phrase("expiry_passed", "the expiry, {}, has passed", format_day(until)),
                 "give a later day"};
   const std::string why = checked_reason(reason, person);
   const auto config = node.decision_config();

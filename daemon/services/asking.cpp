@@ -65,7 +65,8 @@ std::map<std::string, std::uint64_t> spent_by(const Inquiry* inquiry, const Node
 
 Error unasked_error(const Unasked& unasked) {
   return {"unasked_lenders",
-          fmt::format("the guarded list of {} could not be asked ({})", unasked.lender, name_of(unasked.why)),
+          phrase("list_unasked", "the guarded list of {} could not be asked ({})", unasked.lender,
+                 name_of(unasked.why)),
           unasked.why == Why::quota
               ? "ask that lender for a grant, and run it again; what was obtained is not asked for twice"
               : "see `soden guard status`, and run it again"};

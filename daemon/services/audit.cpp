@@ -67,6 +67,20 @@ std::string audit_page(Node& node, std::uint64_t after) {
   return page;
 }
 
+std::vector<std::string> latest_statements(Node& node, std::uint64_t before, std::uint64_t most) {
+  const auto store = flushed_store(node);
+  const std::uint64_t last =
+      std::min(std::max<std::uint64_t>(before, 1) - 1, risk::audit::head(*store).records);
+  std::vector<std::string> statements;
+  risk::audit::read(*store, node.decision_config()->vault(), last - std::min(last, most),
+                    [&](const risk::audit::Record& record) {
+                      if (record.seq <= last) statements.push_back(record.statement);
+                      return record.seq < last;
+                    });
+  std::ranges::reverse(statements);
+  return statements;
+}
+
 risk::audit::Verified verify_audit(Node& node, const std::optional<std::string>& noted) {
   return risk::audit::verify(*flushed_store(node), node.decision_config()->vault(), noted);
 }

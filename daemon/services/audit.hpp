@@ -15,6 +15,9 @@ namespace soden::service {
 
 /// The records after number `after`, as the lines of an export, until they fill a page.
 [[nodiscard]] std::string audit_page(Node& node, std::uint64_t after);
+/// The statements of up to `most` records before number `before`, newest first.
+[[nodiscard]] std::vector<std::string> latest_statements(Node& node, std::uint64_t before,
+                                                         std::uint64_t most);
 /// Throws Error if the chain is broken, or no longer has the hash that was `noted`.
 [[nodiscard]] risk::audit::Verified verify_audit(Node& node, const std::optional<std::string>& noted);
 

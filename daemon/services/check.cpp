@@ -99,7 +99,7 @@ risk::Ruling ruling_on(const DecisionConfig& config, const Answers& answers, std
   const auto first = std::ranges::find_if(all, &Match::in_surge);
   if (first == all.end()) return ruling;
   ruling.reasons.push_back(
-      fmt::format("a listing came in a surge that has not been accepted ({})", first->lender));
+      phrase("in_surge", "a listing came in a surge that has not been accepted ({})", first->lender));
   Matches accepted;
   std::ranges::remove_copy_if(all, std::back_inserter(accepted), &Match::in_surge);
   if (ruling.decision == risk::Decision::deny && decide(accepted).decision != risk::Decision::deny)

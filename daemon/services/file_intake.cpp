@@ -1,6 +1,7 @@
 #include "daemon/services/file_intake.hpp"
 
 #include <fmt/format.h>
+#include <sodium.h>
 
 #include "daemon/identifiers/text.hpp"
 #include "daemon/services/limits.hpp"
@@ -12,8 +13,50 @@ void require_at_most(std::size_t count, std::size_t most, std::string_view what)
     throw Error{"too_large", fmt::format("the file has more than {} {}", most, what), "split it"};
 }
 
-TableReader& FileIntake::reader() {
-  if (reader_) return *reader_;
+struct FileIntake::Hasher {
+  Hasher() { crypto_generichash_init(&state, nullptr, 0, sizeof(Hash)); }
+  void add(std::string_view bytes) {
+    crypto_generichash_update(&state, bytes_of(bytes).data(), bytes.size());
+  }
+
+  crypto_generichash_state state{};
+};
+
+FileIntake::FileIntake(const Node& node, ByteSource source, IntakeOptions options)
+    : node_{node}, source_{std::move(source)}, options_{std::move(options)} {
+  if (!options_.keep_digest) return;
+  hasher_ = std::make_unique<Hasher>();
+  for (const auto& [name, value] : options_.choices)
+    hasher_->add(fmt::format("{} {} {}\n", name, value.size(), value));
+  source_ = [this, unhashed = std::move(source_)](std::span<char> out) {
+    const std::size_t size = unhashed(out);
+    hasher_->add({out.data(), size});
+    return size;
+  };
+}
+
+FileIntake::~FileIntake() = default;
+
+Hash FileIntake::digest() const {
+  Hash hash{};
+  if (!hasher_) return hash;
+  Hasher rest = *hasher_;
+  crypto_generichash_final(&rest.state, hash.data(), hash.size());
+  return hash;
+}
+
+Outline FileIntake::outline() {
+  Outline outline = outline_of(source_, file_options());
+  read_to_end();
+  return outline;
+}
+
+void FileIntake::read_to_end() {
+  for (std::array<char, 4096> rest{}; source_(rest) > 0;) {
+  }
+}
+
+FileOptions FileIntake::file_options() {
   const auto state = node_.sync_state();
   FileOptions file{state->region, state->categories, node_.today(), options_.content, options_.skip_invalid};
   apply_choices(options_.choices, file);
@@ -21,6 +64,12 @@ TableReader& FileIntake::reader() {
     held_bytes_ += bytes;
     note_growth(bytes);
   };
+  return file;
+}
+
+TableReader& FileIntake::reader() {
+  if (reader_) return *reader_;
+  const FileOptions file = file_options();
   reader_.emplace(source_, file);
   if (file.content == Content::listings && !keeps_of(file).shared) sharing_.emplace();
   if (options_.keep_rejects)
@@ -75,16 +124,14 @@ void FileIntake::read(const std::function<void(const Row&)>& take, const std::fu
       annotator_->append(report_.rejects, annotator_->keep(*row));
     }
   }
-  // A workbook can be read without its last bytes, but only a whole upload counts.
-  for (std::array<char, 4096> rest{}; source_(rest) > 0;) {
-  }
+  read_to_end();
   if (sharing_) leave_off_shared(take_back);
   if (report_.rejected == 0 || options_.skip_invalid) return;
   const FileReport::Rejection& first = report_.first_rejections.front();
   throw Error{"invalid_rows",
-              fmt::format("{} of {} rows cannot be read, so nothing was changed (line {}: {})",
-                          report_.rejected, report_.rows, first.line, first.reason),
-              contains(first.reason, "the category is")
+              phrase("rows_unreadable", "{} of {} rows cannot be read, so nothing was changed (line {}: {})",
+                     report_.rejected, report_.rows, first.line, first.reason),
+              contains(first.reason.text, "the category is")
                   ? "say what their words mean, as in --map WORD=CATEGORY, or pass --skip-invalid to go on "
                     "without them"
                   : "correct them, or pass --skip-invalid to go on without them"};
@@ -95,25 +142,26 @@ void FileIntake::leave_off_shared(const std::function<void(const Person&)>& take
   for (auto& [identifier, rows, first_line] : sharing_->found()) {
     const std::string_view kind = name_of(identifier.kind);
     if (!take_back) {
-      throw Error{
-          "ambiguous_file",
-          fmt::format("the {} on line {} stands under many people, as a clerk's does", kind, first_line),
-          "clear those cells, or pass --keep shared to list it"};
+      throw Error{"ambiguous_file",
+                  phrase("shared_in_doubt", "the {} on line {} stands under many people, as a clerk's does",
+                         kind, first_line),
+                  "clear those cells, or pass --keep shared to list it"};
     }
-    report_.left_off.count_cells(fmt::format("the {} stands under many people", kind), rows, first_line);
+    report_.left_off.count_cells(phrase("shared_cell", "the {} stands under many people", kind), rows,
+                                 first_line);
     identifiers.push_back(std::move(identifier));
   }
   if (!identifiers.empty()) take_back(identifiers);
 }
 
 void FileIntake::reject(const Row& row) {
-  constexpr std::size_t rejections_shown = 10;
-  if (++report_.rejected <= rejections_shown) report_.first_rejections.push_back({row.line, row.rejection});
+  if (++report_.rejected <= options_.rejections_shown)
+    report_.first_rejections.push_back({row.line, row.rejection});
   if (!annotator_ || report_.rejects.size() >= max_rejects_bytes) return;
   const std::size_t before = report_.rejects.size();
   const std::string line = std::to_string(row.line);
   annotator_->append(report_.rejects, annotator_->keep(row),
-                     std::array<std::string_view, 2>{line, row.rejection});
+                     std::array<std::string_view, 2>{line, row.rejection.text});
   ++report_.rejects_kept;
   note_growth(report_.rejects.size() - before);
 }

@@ -5,6 +5,7 @@
 
 #include "daemon/services/node.hpp"
 #include "daemon/tables/left_off.hpp"
+#include "daemon/tables/outline.hpp"
 #include "daemon/tables/reader.hpp"
 #include "daemon/tables/sharing.hpp"
 #include "daemon/tables/writer.hpp"
@@ -20,13 +21,17 @@ struct IntakeOptions {
   bool keep_rejects = false;
   /// Whether the report has the first few rows.
   bool keep_sample = false;
+  /// How many rejected rows the report gives the line and reason of.
+  std::size_t rejections_shown = 10;
+  /// Whether `digest` will be asked for.
+  bool keep_digest = false;
 };
 
 /// What was met on the way through a file.
 struct FileReport {
   struct Rejection {
     std::uint64_t line = 0;
-    std::string reason;
+    Phrase reason;
   };
   struct SampleRow {
     std::uint64_t line = 0;
@@ -55,8 +60,13 @@ void require_at_most(std::size_t count, std::size_t most, std::string_view what)
 /// which also bounds whatever a service keeps of the rows.
 class FileIntake {
  public:
-  FileIntake(const Node& node, ByteSource source, IntakeOptions options)
-      : node_{node}, source_{std::move(source)}, options_{std::move(options)} {}
+  FileIntake(const Node& node, ByteSource source, IntakeOptions options);
+  FileIntake(const FileIntake&) = delete;
+  FileIntake& operator=(const FileIntake&) = delete;
+  ~FileIntake();
+
+  /// In place of reading it.
+  [[nodiscard]] Outline outline();
 
   [[nodiscard]] const Layout& layout() { return reader().layout(); }
   /// Gives each person to `take`, and every row of whatever type to `see`. Throws Error `invalid_rows` at the
@@ -73,11 +83,18 @@ class FileIntake {
     note_growth(bytes);
   }
 
+  /// Of the bytes read, and of how they are read. Under `keep_digest` only.
+  [[nodiscard]] Hash digest() const;
   [[nodiscard]] const IntakeOptions& options() const { return options_; }
   [[nodiscard]] const FileReport& report() const { return report_; }
 
  private:
+  struct Hasher;
+
+  [[nodiscard]] FileOptions file_options();
   TableReader& reader();
+  /// A workbook can be read without its last bytes, but only a whole upload counts.
+  void read_to_end();
   /// Looks at the node's memory whenever the job may have grown by a few megabytes.
   void note_growth(std::size_t bytes);
   void refuse_if_endless(const Row& row);
@@ -86,6 +103,7 @@ class FileIntake {
 
   const Node& node_;
   ByteSource source_;
+  std::unique_ptr<Hasher> hasher_;
   IntakeOptions options_;
   std::optional<TableReader> reader_;
   std::optional<Annotator> annotator_;

@@ -23,11 +23,12 @@ void with_whole_index(Node& node, bool drops_lacking, const risk::Actor& actor,
   const std::vector<Mark> lacking =
       Survey{*node.store().read(), state->self, *state->roster, keys, node.today()}.lacking;
   if (!lacking.empty() && !drops_lacking) {
-    throw Error{"index_incomplete",
-                fmt::format("the private index lacks {} of this lender's listings, so they could not move",
-                            lacking.size()),
-                "run the replacing import and add those made by hand again, or pass --drop-lacking to take "
-                "them off the list"};
+    throw Error{
+        "index_incomplete",
+        phrase("index_lacks", "the private index lacks {} of this lender's listings, so they could not move",
+               lacking.size()),
+        "run the replacing import and add those made by hand again, or pass --drop-lacking to take "
+        "them off the list"};
   }
   constexpr std::size_t drops_per_step = 10'000;
   for (std::size_t first = 0; first < lacking.size(); first += drops_per_step) {

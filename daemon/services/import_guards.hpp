@@ -19,11 +19,17 @@ struct ImportRisks {
 struct Breach {
   risk::Guard guard;
   /// Follows "this import": "adds 500 listings to 100, over the guard of 20% on growth".
-  std::string what;
+  Phrase what;
 };
 /// `removals` counts those that only leave a source, and stay listed through another.
 [[nodiscard]] std::vector<Breach> breaches_of(const risk::Guards& guards, const ImportRisks& risks,
                                               std::uint64_t additions, std::uint64_t removals);
+
+/// Names what a file would do to the list. It changes with the file, and with any change to the list that
+/// alters the outcome, but not with one that does not.
+[[nodiscard]] std::string name_of_plan(const BulkPlan& plan, const Hash& file);
+/// Throws Error `plan_changed`.
+void require_plan(const std::string& previewed, const std::string& present);
 
 // Each throws Error `confirmation_required`.
 

@@ -99,23 +99,37 @@ void vet(const Node& node, const BulkPlan& plan, const BulkOptions& options, con
   const auto guards = options.source ? options.source->guards : node.decision_config()->guards;
   const bool is_first = risks.listings == 0 && (!options.source || options.source->imports == 0);
   // With no source and no `[guards]`, a dry run shows what a replacing import would do, however much that is.
-  const bool is_vetted = options.source || (options.intent == Intent::replace && !options.dry_run);
+  const bool only_shows = options.dry_run && !options.previews;
+  const bool is_vetted = options.source || (options.intent == Intent::replace && !only_shows);
   if (is_vetted && node.sync_state()->withdrawals_lost) refuse_to_list_again(plan.tally);
   if (guards && !is_first) {
     const std::uint64_t removals = std::max<std::uint64_t>(plan.tally.removed, plan.leftovers.marks.size());
     require_allowed(breaches_of(*guards, risks, plan.tally.added, removals), options.allowed);
   }
-  if (options.source || options.intent != Intent::replace || (options.dry_run && !guards)) return;
+  if (options.source || options.intent != Intent::replace || (only_shows && !guards)) return;
   std::set<risk::Guard> allowed = options.allowed;
   if (guards) allowed.insert(risk::Guard::removal);
   vet_plain_replace(plan, risks, allowed);
 }
 
-std::vector<std::string> warnings_of_plain_import(const Tally& tally, const ImportRisks& risks) {
-  std::vector<std::string> warnings;
+/// The same, but for a preview it returns what it would throw.
+std::optional<Error> vet_or_foresee(const Node& node, const BulkPlan& plan, const BulkOptions& options,
+                                    const ImportRisks& risks) {
+  try {
+    if (is_import(options.intent) && !options.confirmed) vet(node, plan, options, risks);
+    return std::nullopt;
+  } catch (const Error& error) {
+    if (!options.previews || error.code() != "confirmation_required") throw;
+    return error;
+  }
+}
+
+std::vector<Phrase> warnings_of_plain_import(const Tally& tally, const ImportRisks& risks) {
+  std::vector<Phrase> warnings;
   if (risks.listings == 0) return warnings;
   for (const Breach& breach : breaches_of({}, {.listings = risks.listings}, tally.added, tally.removed))
-    warnings.push_back(fmt::format(
+    warnings.push_back(phrase(
+        "would_stop_source",
         "this import {} that would stop a saved source; `soden undo` reverses a wrong import", breach.what));
   return warnings;
 }
@@ -184,7 +198,7 @@ BulkResult apply(Node& node, Batch batch, const BulkOptions& options, const RowC
   const bool has_leftovers = options.intent == Intent::replace || options.source;
   require_memory_to_apply(node, batch.size(), rows, options.intent);
   BulkPlan plan;
-  if (options.dry_run || has_leftovers || is_guarded || may_overflow) {
+  if (options.dry_run || options.plan || has_leftovers || is_guarded || may_overflow) {
     const auto view = node.finder().view();
     plan = plan_bulk({node.store(), node.sync_state()->self, *view->roster, node.today()}, batch,
                      options.intent);
@@ -192,23 +206,27 @@ BulkResult apply(Node& node, Batch batch, const BulkOptions& options, const RowC
   if (may_overflow && plan.tally.added > 0 && rows + plan.tally.added > limits.listings)
     throw limits.too_many_listings();
   const ImportRisks risks{counts.rows, counts.rejected, has_leftovers ? plan.leftovers.live_listings : rows};
-  if (is_import(options.intent) && !options.confirmed) vet(node, plan, options, risks);
+  const std::string plan_name =
+      options.previews || options.plan ? name_of_plan(plan, counts.file_digest) : "";
+  if (options.plan) require_plan(*options.plan, plan_name);
+  const std::optional<Error> stopped = vet_or_foresee(node, plan, options, risks);
   // Such a row may be that of an identifier which is held back.
-  const bool may_hide_holds =
-      counts.nameless > 0 && !options.confirmed && !options.allowed.contains(risk::Guard::rejected);
+  const bool may_hide_holds = counts.nameless > 0 && !options.confirmed && !stopped &&
+                              !options.allowed.contains(risk::Guard::rejected);
   std::uint64_t holds_kept = 0;
   if (may_hide_holds || options.keeps_holds) {
     plan.leftovers.holds.clear();
     holds_kept = std::exchange(plan.tally.holds_ended, 0);
   }
   const auto result_of = [&](const Tally& tally) {
-    BulkResult result{tally};
+    BulkResult result{.tally = tally, .plan = plan_name, .stopped = stopped};
     if (is_import(options.intent) && !is_guarded) result.warnings = warnings_of_plain_import(tally, risks);
     if (holds_kept == 0) return result;
     result.warnings.push_back(
-        fmt::format("{} withdrawn identifiers are still held back though the file lacks them, since {} rows "
-                    "that cannot be read may be theirs; correct those rows, or run it with --allow rejected",
-                    holds_kept, counts.nameless));
+        phrase("holds_kept",
+               "{} withdrawn identifiers are still held back though the file lacks them, since {} rows "
+               "that cannot be read may be theirs; correct those rows, or run it with --allow rejected",
+               holds_kept, counts.nameless));
     return result;
   };
   if (options.dry_run) return result_of(plan.tally);
@@ -232,7 +250,8 @@ BulkResult apply(Node& node, Batch batch, const BulkOptions& options, const RowC
   if (log) commit(node, [&](Transaction& store) { log->finish(store, tally); });
   if (options.intent == Intent::add && tally.expired > 0 &&
       tally.added + tally.changed + tally.unchanged + tally.removed == 0) {
-    throw Error{"invalid_date", "every listing in the file has already expired, so nothing was listed",
+    throw Error{"invalid_date",
+                phrase("all_expired", "every listing in the file has already expired, so nothing was listed"),
                 "give later days listed, or expiries"};
   }
   return result_of(tally);
@@ -269,6 +288,7 @@ BulkResult apply_file(Node& node, FileIntake& file, const BulkOptions& options) 
   }
   counts.rows = file.report().rows;
   counts.rejected = file.report().rejected;
+  counts.file_digest = file.digest();
   return apply(node, std::move(batch), options, counts);
 }
 
@@ -294,7 +314,7 @@ Undone undo(Node& node, std::optional<std::uint64_t> expected, const risk::Actor
   }
   const auto pause = node.run([](Role& role) {
     if (role.guard().own().stated().moving)
-      throw Error{"not_ready", "this lender's listings are moving to new marks",
+      throw Error{"not_ready", phrase("list_moving", "this lender's listings are moving to new marks"),
                   "import the right file with --replace"};
     return role.guard().converter().pause_for_bulk();
   });

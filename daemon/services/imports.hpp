@@ -13,6 +13,10 @@ struct BulkOptions {
   /// The saved source that the file is of.
   std::optional<risk::Source> source;
   bool dry_run = false;
+  /// A dry run that names its plan, and is held to the guards as the real one will be.
+  bool previews = false;
+  /// The plan that a preview named. Any other is Error `plan_changed`.
+  std::optional<std::string> plan;
   /// Lifts every guard.
   bool confirmed = false;
   std::set<risk::Guard> allowed;
@@ -31,11 +35,15 @@ struct RowCounts {
   std::uint64_t rejected = 0;
   /// Among those, the ones with an identifier that may be anyone's.
   std::uint64_t nameless = 0;
+  Hash file_digest{};
 };
 
 struct BulkResult {
   Tally tally;
-  std::vector<std::string> warnings;
+  std::vector<Phrase> warnings;
+  std::string plan;
+  /// In a preview, what a guard will throw unless the import is `confirmed`. The rest is as if it were.
+  std::optional<Error> stopped;
 };
 
 /// Publishes a sorted batch of any size, in steps between which the node goes on working. A guard throws

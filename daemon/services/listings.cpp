@@ -31,12 +31,13 @@ Terms checked_terms(const Node& node, const std::optional<std::string>& category
     terms.category = static_cast<std::uint8_t>(found - names.begin());
   }
   if (expires && *expires < node.today()) {
-    throw Error{"invalid_date", fmt::format("the expiry, {}, has passed", format_day(*expires)),
+    throw Error{"invalid_date", phrase("expiry_passed", "the expiry, {}, has passed", format_day(*expires)),
                 "give a later day, or withdraw the listing with `remove`"};
   }
   // It is already tomorrow east of Greenwich.
   if (listed && *listed > std::min(node.today() + std::chrono::days{1}, expires.value_or(last_day)))
-    throw Error{"invalid_date", "the day listed is in the future", "give today or an earlier day"};
+    throw Error{"invalid_date", phrase("listed_in_future", "the day listed is in the future"),
+                "give today or an earlier day"};
   return terms;
 }
 
@@ -48,7 +49,8 @@ void require_allowed(const Node& node, Facts facts) {
                 "run `soden member allow-facts`, and have them approve it"};
   }
   if (facts.settled() > node.today() + std::chrono::days{1})
-    throw Error{"invalid_date", "the day settled is in the future", "give today or an earlier day"};
+    throw Error{"invalid_date", phrase("settled_in_future", "the day settled is in the future"),
+                "give today or an earlier day"};
 }
 
 void edit(Node& node, Intent intent, std::span<const Person> people, const Terms& terms,

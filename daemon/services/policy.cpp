@@ -63,12 +63,12 @@ void reload_policy(Node& node, const Settings& fresh, const risk::Actor& actor) 
   });
 }
 
-std::vector<std::string> policy_warnings(Node& node) {
-  std::vector<std::string> warnings;
+std::vector<Phrase> policy_warnings(Node& node) {
+  std::vector<Phrase> warnings;
   const auto config = node.decision_config();
   if (const risk::Threshold& review = config->policy.review; review.of.empty() && !review.score)
-    warnings.emplace_back(
-        "the policy has no `review`, so it allows every listed person whom it does not deny");
+    warnings.push_back(phrase(
+        "no_review", "the policy has no `review`, so it allows every listed person whom it does not deny"));
   node.run([&](Role& role) { role.config().warn(warnings); });
   return warnings;
 }
@@ -104,8 +104,10 @@ risk::Contributions evaluate_by_lender(Node& node, FileIntake& file) {
     worth.add(one.day, one.repaid, one.amount, matches);
   });
   if (worth.all.unpaid == 0 || worth.all.repaid == 0) {
-    throw Error{"too_few_outcomes", "the file needs both loans that were repaid and loans that were not",
-                "give all of a period's loans that are old enough to have failed"};
+    throw Error{
+        "too_few_outcomes",
+        phrase("outcomes_alike", "the file needs both loans that were repaid and loans that were not"),
+        "give all of a period's loans that are old enough to have failed"};
   }
   const auto state = node.sync_state();
   for (const LenderSyncState& lender : state->lenders) {

@@ -9,7 +9,7 @@ namespace soden::service {
 /// Takes the policy, the guards, and whether checks are recorded, from `fresh`. A follower keeps its lender's
 /// policy.
 void reload_policy(Node& node, const Settings& fresh, const risk::Actor& actor);
-[[nodiscard]] std::vector<std::string> policy_warnings(Node& node);
+[[nodiscard]] std::vector<Phrase> policy_warnings(Node& node);
 
 // Each reads a file of past applications, and throws `not_ready` if listings may be missing, or
 // `unasked_lenders` if the quota that live checks leave does not reach.

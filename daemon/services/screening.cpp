@@ -81,7 +81,7 @@ std::vector<std::string> answer_cells(const Screening::Outcome& outcome,
   cells.insert(cells.end(), {fmt::to_string(fmt::join(answers.stale, " ")),
                              std::string{node_doubts ? name_of(*doubt) : outcome.rejection},
                              std::string{name_of(ruling.decision)}, fmt::to_string(ruling.score),
-                             fmt::to_string(fmt::join(ruling.reasons, "; "))});
+                             fmt::format("{}", fmt::join(ruling.reasons, "; "))});
   if (has_signals) std::ranges::move(signal_cells(answers, outcome.person), std::back_inserter(cells));
   if (!answers.check_ids.empty() && answers.check_ids[outcome.person] != 0)
     cells.push_back(risk::check_id_text(answers.check_ids[outcome.person]));
@@ -96,10 +96,12 @@ Screening::Screening(const Layout& layout, std::vector<std::string> categories, 
       ends_{std::move(ends)},
       annotator_{layout, answer_headers(layout, has_signals)} {
   annotator_.begin(out_);
+  if (ends_.workbook != nullptr) ends_.workbook->begin(layout, answer_headers(layout, has_signals));
 }
 
 void Screening::take(const Row& row) {
-  Waiting& waiting = waiting_.emplace_back(Waiting{annotator_.keep(row), row.line, row.rejection});
+  Waiting& waiting = waiting_.emplace_back(Waiting{annotator_.keep(row), row.line, row.rejection.text});
+  if (ends_.workbook != nullptr) ends_.workbook->hold(row);
   waiting_bytes_ += waiting.row.cells.size() + waiting.row.surplus.size();
   if (row.type == RowType::person && row.person.size() > max_person_identifiers) {
     waiting.rejection = too_many_identifiers_error().what();
@@ -124,6 +126,7 @@ void Screening::flush() {
   for (const Waiting& waiting : std::exchange(waiting_, {})) {
     const auto write = [&](const std::vector<std::string>& cells) {
       annotator_.append(out_, waiting.row, std::vector<std::string_view>(cells.begin(), cells.end()));
+      if (ends_.workbook != nullptr) ends_.workbook->complete(cells);
     };
     if (waiting.row.type != RowType::person && waiting.row.type != RowType::rejected) {
       write(waiting.row.type == RowType::left_off ? unanswered_cells("left_off", waiting.rejection)
@@ -134,7 +137,7 @@ void Screening::flush() {
     const Outcome outcome{waiting.line, is_asked ? &answers : nullptr, is_asked ? next++ : 0,
                           waiting.rejection};
     ++verdicts_[is_asked ? name_of(answers.verdict(outcome.person)) : "invalid"];
-    if (ends_.write) write(answer_cells(outcome, categories_, has_signals_));
+    if (ends_.write || ends_.workbook != nullptr) write(answer_cells(outcome, categories_, has_signals_));
     ends_.hear(outcome);
   }
   if (ends_.write) ends_.write(out_);

@@ -6,6 +6,7 @@
 
 #include "daemon/services/answers.hpp"
 #include "daemon/services/evidence.hpp"
+#include "daemon/tables/workbook_writer.hpp"
 #include "daemon/tables/writer.hpp"
 
 namespace soden::service {
@@ -30,6 +31,8 @@ class Screening {
     /// Empty if no CSV is wanted.
     std::function<void(std::string_view csv)> write;
     std::function<void(const Outcome& outcome)> hear;
+    /// Gets the same rows as the CSV, if it is set.
+    WorkbookWriter* workbook = nullptr;
   };
 
   /// If the layout has references, each answer is to be recorded, and the CSV gives its `check_id`.

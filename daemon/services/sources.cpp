@@ -164,9 +164,9 @@ void require_same_columns(const risk::Source& source, const Layout& layout) {
   };
   throw Error{
       "source_changed",
-      fmt::format(
-          "the header is not the one saved for {}: column {} was {}, and is {}, so nothing was changed",
-          source.name, now - columns.begin() + 1, shown(source.columns, saved), shown(columns, now)),
+      phrase("columns_changed",
+             "the header is not the one saved for {}: column {} was {}, and is {}, so nothing was changed",
+             source.name, now - columns.begin() + 1, shown(source.columns, saved), shown(columns, now)),
       "correct the export, or look at it and run `soden source save` again"};
 }
 

@@ -55,10 +55,11 @@ BookChange watch_file(Node& node, FileIntake& file, bool replace, bool confirmed
   const std::lock_guard turn{node.book_turn};
   if (const std::uint64_t before = identifiers_watched(node);
       replace && !confirmed && identifiers * 5 < before * 4) {
-    throw Error{"confirmation_required",
-                fmt::format("this would leave {} of {} identifiers watched, so nothing was changed",
-                            identifiers, before),
-                "if the file is whole, run it again with --yes"};
+    throw Error{
+        "confirmation_required",
+        phrase("book_shrinks", "this would leave {} of {} identifiers watched, so nothing was changed",
+               identifiers, before),
+        "if the file is whole, run it again with --yes"};
   }
 
   const std::string action = replace ? "watch_replace" : "watch";

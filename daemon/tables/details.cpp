@@ -77,8 +77,10 @@ bool Details::read_category(const Source& source, std::string_view text, Row& ro
   row.category = source.has_debt_groups ? settings_.category_of_group(text) : settings_.category_of(text);
   if (row.category && known_categories_.size() < max_known) known_categories_.emplace(text, *row.category);
   return row.category || is_blank(text) ||
-         refuse(source, "category",
-                fmt::format("is not one of {}", fmt::join(settings_.options.categories, ", ")), row);
+         refuse_with(source, "category",
+                     phrase("bad_category", "is not one of {}",
+                            fmt::to_string(fmt::join(settings_.options.categories, ", "))),
+                     row);
 }
 
 bool Details::read_fact(const Source& source, std::string_view text, Row& row) const {
@@ -100,7 +102,7 @@ bool Details::read_day(const Source& source, std::string_view text, Row& row) co
       text.empty() ? DateReading{.unset = true} : read_date(text, source.order, settings_.utc_offset);
   if (date.order_in_doubt) {
     throw Error{"ambiguous_file",
-                fmt::format("the date on line {} in {} {}", row.line, source.name, date.refusal),
+                phrase("dates_in_doubt", "the date on line {} in {} {}", row.line, source.name, date.refusal),
                 "pass --date-format mdy if the file's dates are month-first, or --date-format dmy if not"};
   }
   if (date.unset || (!date.refusal.empty() && is_blank(text)))
@@ -130,8 +132,8 @@ bool Details::read_reference(const Source& source, std::string_view cell, Row& r
   if (source.may_hold_ids) {
     if (const Likeness likeness = likeness_of(settings_.canonicalizer, row.reference); likeness.sure) {
       throw Error{"ambiguous_file",
-                  fmt::format("{} may be your reference, but holds a {} on line {}", source.name,
-                              name_of(*likeness.kind), row.line),
+                  phrase("reference_in_doubt", "{} may be your reference, but holds a {} on line {}",
+                         source.name, name_of(*likeness.kind), row.line),
                   fmt::format("pass --column reference={0} or --column {1}={0}", source.column + 1,
                               name_of(*likeness.kind))};
     }
@@ -148,8 +150,8 @@ void Details::gather_reference(const Source& source, std::string_view cell, Row&
   row.reference = gathered_.append(gathered_.empty() ? "" : " / ").append(reference);
 }
 
-bool Details::refuse(const Source& source, std::string_view subject, std::string_view reason, Row& row) {
-  row.rejection = fmt::format("{}: the {} {}", source.name, subject, reason);
+bool Details::refuse_with(const Source& source, std::string_view subject, const Phrase& reason, Row& row) {
+  row.rejection = phrase("bad_cell", "{}: the {} {}", source.name, subject, reason);
   return false;
 }
 

@@ -25,7 +25,7 @@ class Details {
   struct Source {
     std::size_t column = 0;
     Field field = Field::ignore;
-    std::string name;
+    Phrase name;
     DateOrder order = DateOrder::unknown;
     bool has_debt_groups = false;
     /// Whether its header is a bare "ID", which no option has explained.
@@ -41,7 +41,10 @@ class Details {
   bool read_reference(const Source& source, std::string_view cell, Row& row);
   /// Adds the cell to the row's references, if it may be shown as one.
   void gather_reference(const Source& source, std::string_view cell, Row& row);
-  static bool refuse(const Source& source, std::string_view subject, std::string_view reason, Row& row);
+  static bool refuse(const Source& source, std::string_view subject, std::string_view reason, Row& row) {
+    return refuse_with(source, subject, stock_phrase(reason), row);
+  }
+  static bool refuse_with(const Source& source, std::string_view subject, const Phrase& reason, Row& row);
 
   const Settings& settings_;
   std::vector<Source> sources_;

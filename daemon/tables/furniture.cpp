@@ -197,10 +197,11 @@ bool Furniture::is_bare_total(const Record& record) const {
 void Furniture::finish() const {
   constexpr std::uint64_t most_notes = 3;
   if (!trailing_ || trailing_people_ > most_notes) return;
-  throw Error{"ambiguous_file",
-              fmt::format("line {} has an identifier but stands apart under the totals, as a note does",
-                          first_trailing_line_),
-              "delete it if it is one, or pass --keep notes to read it as a person"};
+  throw Error{
+      "ambiguous_file",
+      phrase("note_in_doubt", "line {} has an identifier but stands apart under the totals, as a note does",
+             first_trailing_line_),
+      "delete it if it is one, or pass --keep notes to read it as a person"};
 }
 
 bool is_letterhead(const Record& record, std::size_t column) {

@@ -88,13 +88,14 @@ std::string in_quotes(std::string_view text) {
   return fmt::format("\"{}{}\"", shown, size < text.size() ? "..." : "");
 }
 
-std::string column_name(const Layout& layout, std::size_t column) {
+Phrase column_name(const Layout& layout, std::size_t column) {
   const std::string_view header =
       column < layout.columns.size() ? trimmed(layout.columns[column].header) : "";
   // A header full of digits may be an identifier, and messages reach logs.
   const bool quotable =
       !header.empty() && std::ranges::count_if(header, is_digit) < 6 && !contains(header, '@');
-  return quotable ? "column " + in_quotes(header) : fmt::format("column {}", column + 1);
+  return quotable ? phrase("column", "column {}", in_quotes(header))
+                  : phrase("column", "column {}", column + 1);
 }
 
 }  // namespace soden::tables

@@ -71,6 +71,6 @@ enum class TotalsLabel { no, perhaps_a_name, yes };
 /// A user's text in quotes for a message: shortened, and with no control characters.
 [[nodiscard]] std::string in_quotes(std::string_view text);
 /// `column "SĐT"`, or `column 3` if it has no header.
-[[nodiscard]] std::string column_name(const Layout& layout, std::size_t column);
+[[nodiscard]] Phrase column_name(const Layout& layout, std::size_t column);
 
 }  // namespace soden::tables

@@ -14,7 +14,7 @@ namespace soden {
 class LeftOff {
  public:
   struct Count {
-    std::string cause;
+    Phrase cause;
     std::uint64_t rows = 0;
     /// In rows that were otherwise read.
     std::uint64_t cells = 0;
@@ -23,9 +23,9 @@ class LeftOff {
 
   void count(const Row& row) {
     if (row.type == RowType::left_off) ++count_of(row.rejection, row.line).rows;
-    for (const std::string_view cause : row.cells_left_off) count_cells(cause, 1, row.line);
+    for (const Phrase* cause : row.cells_left_off) count_cells(*cause, 1, row.line);
   }
-  void count_cells(std::string_view cause, std::uint64_t cells, std::uint64_t first_line) {
+  void count_cells(const Phrase& cause, std::uint64_t cells, std::uint64_t first_line) {
     count_of(cause, first_line).cells += cells;
   }
 
@@ -33,7 +33,7 @@ class LeftOff {
   [[nodiscard]] std::span<const Count> counts() const { return counts_; }
 
  private:
-  Count& count_of(std::string_view cause, std::uint64_t line);
+  Count& count_of(const Phrase& cause, std::uint64_t line);
 
   std::vector<Count> counts_;
 };

@@ -61,7 +61,7 @@ Lines::Lines(std::string start, ByteSource source, std::string encoding)
       std::ranges::all_of(encoding_, [](char c) { return is_letter(c) || is_digit(c) || contains("-_", c); });
   iconv_t converter = named ? iconv_open("UTF-8", encoding_.c_str()) : nullptr;
   if (converter == nullptr || reinterpret_cast<std::intptr_t>(converter) == -1) {
-    throw Error{"invalid_option", "--encoding names no known encoding",
+    throw Error{"invalid_option", phrase("unknown_encoding", "--encoding names no known encoding"),
                 "give one that `iconv -l` lists, such as windows-1258 or utf-16le"};
   }
   converter_.reset(converter);
@@ -102,10 +102,11 @@ bool Lines::refill() {
 }
 
 Error Lines::not_text() const {
-  return Error{"invalid_file",
-               fmt::format("line {} has a NUL or other bytes that are not {} text", number_ + 1, encoding_),
-               "save the file as CSV UTF-8, or name its encoding, as in --encoding windows-1258 or "
-               "--encoding utf-16le"};
+  return Error{
+      "invalid_file",
+      phrase("not_text", "line {} has a NUL or other bytes that are not {} text", number_ + 1, encoding_),
+      "save the file as CSV UTF-8, or name its encoding, as in --encoding windows-1258 or "
+      "--encoding utf-16le"};
 }
 
 std::string_view Lines::next_block() {

@@ -51,8 +51,8 @@ void Lookalikes::judge(std::size_t column) const {
   }
   if (field == Field::ignore) return;
   throw Error{"ambiguous_file",
-              fmt::format("{} looks like {} values, but no known header says so",
-                          column_name(layout_, column), name_of(field)),
+              phrase("column_in_doubt", "{} looks like {} values, but no known header says so",
+                     column_name(layout_, column), name_of(field)),
               fmt::format("pass --column {0}={1} to read it, or --column ignore={1} to leave it out",
                           name_of(field), column + 1)};
 }

@@ -50,6 +50,8 @@ struct FileOptions {
   std::vector<std::string> keeps;
 
   OnHold on_hold = [](std::size_t) {};
+  /// Is told the name of each of a workbook's visible sheets.
+  std::function<void(const std::string&)> on_sheet = [](const std::string&) {};
 };
 
 /// What is left off unless `--keep` names it.

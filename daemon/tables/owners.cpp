@@ -31,7 +31,9 @@ class Owners {
       if (std::ranges::count_if(row, is_filled) != 1) continue;
       const std::string words = words_of(*std::ranges::find_if(row, is_filled));
       if (wants_owing && speaks_of_settled(words)) {
-        throw Error{"ambiguous_file", "a title says that the people under it have settled or were taken off",
+        throw Error{"ambiguous_file",
+                    phrase("titled_as_settled",
+                           "a title says that the people under it have settled or were taken off"),
                     "check that this is the right file, and pass --keep settled to list them all the same"};
       }
       if (!vocabulary::list_title.is_in(words) || !names_acquaintance(words) ||
@@ -82,8 +84,8 @@ class Owners {
       read += fmt::format(" --column {}={}", name_of(headings_[i].field), i + 1);
     }
     throw Error{"ambiguous_file",
-                fmt::format("{} may not be the borrower's, since {}",
-                            column_name(plan_.layout, doubted_.front()), reason_),
+                phrase("owner_in_doubt", "{} may not be the borrower's, since {}",
+                       column_name(plan_.layout, doubted_.front()), reason_),
                 fmt::format("pass{} if it is someone else's, or{} if not", ignore, read)};
   }
 
@@ -133,7 +135,7 @@ class Owners {
           !vocabulary::staff.is_in(words_[*subject_])) {
         give_away(i, someone_elses);
       } else {
-        doubt(i, "it follows " + column_name(plan_.layout, *subject_));
+        doubt(i, "it follows " + column_name(plan_.layout, *subject_).text);
       }
     } else if (vocabulary::contact.is_in(words) && has_contact_person(i)) {
       doubt(i, "the file has a contact person too");
@@ -142,7 +144,7 @@ class Owners {
     } else if (repeated && is_in_named_object(i)) {
       doubt(i, "it is nested with a name of its own");
     } else if (repeated && stranger_ && earlier->second < *stranger_) {
-      doubt(i, "it follows " + column_name(plan_.layout, *stranger_));
+      doubt(i, "it follows " + column_name(plan_.layout, *stranger_).text);
     } else if (parted) {
       doubt(i, "its header stands twice, as for a second person or table");
     } else if (i == 1 && words_.size() > 2 && vocabulary::form_timestamp.has(words_[0]) &&

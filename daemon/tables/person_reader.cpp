@@ -36,17 +36,19 @@ PersonReader::PersonReader(const Plan& plan, const Settings& settings, Row& row)
   const auto& columns = plan.layout.columns;
   auto bank = columns.begin();
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    const std::string name = column_name(plan.layout, i);
+    const Phrase name = column_name(plan.layout, i);
     if (!plan.uses[i].left_off.empty())
-      foreign_.push_back({i, fmt::format("column {}: {}", i + 1, plan.uses[i].left_off)});
+      foreign_.push_back({i, phrase("in_column", "{}: {}", phrase("column", "column {}", i + 1),
+                                    stock_phrase(plan.uses[i].left_off))});
     const auto kind = kind_of(columns[i].field);
     if (!kind) continue;
-    sources_.push_back({.column = i,
-                        .kind = *kind,
-                        .name = name,
-                        .filler = fmt::format("{}: the {} is a placeholder", name, name_of(*kind)),
-                        .anothers = fmt::format("{}: the {} is someone else's", name, name_of(*kind)),
-                        .other_document = name + ": the number is of another kind of document"});
+    sources_.push_back(
+        {.column = i,
+         .kind = *kind,
+         .name = name,
+         .filler = phrase("filler_cell", "{}: the {} is a placeholder", name, name_of(*kind)),
+         .anothers = phrase("anothers_cell", "{}: the {} is someone else's", name, name_of(*kind)),
+         .other_document = phrase("other_document", "{}: the number is of another kind of document", name)});
     if (*kind != Kind::bank_account) continue;
     bank = std::ranges::find(bank, columns.end(), Field::bank_code, &Column::field);
     if (bank != columns.end()) sources_.back().bank_column = bank++ - columns.begin();
@@ -71,7 +73,7 @@ void PersonReader::read(const Record& record) {
 
 void PersonReader::count_others(const Record& record) {
   for (const Foreign& foreign : foreign_) {
-    if (is_filled(record.cell(foreign.column))) row_.cells_left_off.emplace_back(foreign.cause);
+    if (is_filled(record.cell(foreign.column))) row_.cells_left_off.push_back(&foreign.cause);
   }
 }
 
@@ -94,7 +96,7 @@ void PersonReader::read_cell(const Source& source, const Record& record) {
   const std::string_view cell = record.cell(source.column);
   if (cell.empty()) return;
   if (source.type_column != SIZE_MAX && is_other_document(record.cell(source.type_column))) {
-    row_.cells_left_off.emplace_back(source.other_document);
+    row_.cells_left_off.push_back(&source.other_document);
     return;
   }
   const std::string_view bank =
@@ -102,13 +104,13 @@ void PersonReader::read_cell(const Source& source, const Record& record) {
   const std::size_t first = builder_.size();
   const std::string_view refusal = builder_.add(source.kind, cell, bank);
   if (refusal.empty() || read_mended(source, cell, bank)) {
-    if (drops_fillers_ && builder_.drop_from(first, is_filler))
-      row_.cells_left_off.emplace_back(source.filler);
+    if (drops_fillers_ && builder_.drop_from(first, is_filler)) row_.cells_left_off.push_back(&source.filler);
   } else if (drops_fillers_ && is_filler_text(cell)) {
-    row_.cells_left_off.emplace_back(source.filler);
+    row_.cells_left_off.push_back(&source.filler);
   } else {
     if (row_.rejection.empty())
-      row_.rejection = fmt::format("{}: the {} {}", source.name, name_of(source.kind), refusal);
+      row_.rejection =
+          phrase("bad_cell", "{}: the {} {}", source.name, name_of(source.kind), stock_phrase(refusal));
     if (is_masked(cell)) row_.masked.push_back({source.kind, std::string{trimmed(cell)}});
     misplaced_ =
         misplaced_ || (source.kind != Kind::email && likeness_of(settings_.canonicalizer, cell).sure);
@@ -120,7 +122,7 @@ bool PersonReader::read_mended(const Source& source, std::string_view cell, std:
   const auto mended = mend(source.kind, cell);
   const std::size_t before = builder_.size();
   if (!mended || !builder_.add(source.kind, mended->text, bank).empty()) return false;
-  if (mended->had_anothers) row_.cells_left_off.emplace_back(source.anothers);
+  if (mended->had_anothers) row_.cells_left_off.push_back(&source.anothers);
   builder_.count_as_repaired(before);
   return true;
 }

@@ -21,11 +21,11 @@ class PersonReader {
     /// These two are out of range if there is none.
     std::size_t bank_column = SIZE_MAX;
     std::size_t type_column = SIZE_MAX;
-    std::string name;
+    Phrase name;
     /// The causes for which one of its cells is left off.
-    std::string filler;
-    std::string anothers;
-    std::string other_document;
+    Phrase filler;
+    Phrase anothers;
+    Phrase other_document;
   };
 
   /// `settings` and `row` must outlive it.
@@ -46,7 +46,7 @@ class PersonReader {
  private:
   struct Foreign {
     std::size_t column = 0;
-    std::string cause;
+    Phrase cause;
   };
 
   void read_cell(const Source& source, const Record& record);

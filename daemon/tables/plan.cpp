@@ -29,7 +29,7 @@ void apply_column_choices(Plan& plan, const Settings& settings) {
     for (const std::size_t i : columns_named(choice, plan.layout, "--column")) {
       if (plan.uses[i].chosen && plan.layout.columns[i].field != choice.field) {
         throw Error{"invalid_option",
-                    fmt::format("--column gives {} two meanings", column_name(plan.layout, i)),
+                    phrase("column_twice", "--column gives {} two meanings", column_name(plan.layout, i)),
                     "name each column once"};
       }
       plan.layout.columns[i].field = choice.field;
@@ -160,7 +160,8 @@ void find_mapped_column(Plan& plan) {
     std::ranges::find_if(columns, fits)->field = Field::category;
     return;
   }
-  throw Error{"ambiguous_file", "no single column is clearly the one that --map reads",
+  throw Error{"ambiguous_file",
+              phrase("no_column_to_map", "no single column is clearly the one that --map reads"),
               "name it as in --column category=2"};
 }
 
@@ -174,12 +175,13 @@ void refuse_rival_columns(const Layout& layout, Content content) {
     if (second == layout.columns.end()) continue;
     const auto position = static_cast<std::size_t>(first - layout.columns.begin());
     throw Error{"ambiguous_file",
-                fmt::format("{} and {} could both be `{}`", column_name(layout, position),
-                            column_name(layout, second - layout.columns.begin()), name_of(field)),
+                phrase("columns_rival", "{} and {} could both be `{}`", column_name(layout, position),
+                       column_name(layout, second - layout.columns.begin()), name_of(field)),
                 fmt::format("choose one by position, as in --column {}={}", name_of(field), position + 1)};
   }
   if (count(Field::bank_code) > 0 && count(Field::bank_code) != count(Field::bank_account)) {
-    throw Error{"ambiguous_file", "the columns of bank codes and of accounts do not pair up",
+    throw Error{"ambiguous_file",
+                phrase("banks_unpaired", "the columns of bank codes and of accounts do not pair up"),
                 "give each account column one bank column, or leave some out with --column ignore=COLUMN"};
   }
 }
@@ -203,11 +205,11 @@ void refuse_foreign_expiry(const Plan& plan, const Headers& headers, std::span<c
   const bool may_be_due = !plan.layout.has(Field::listed) && std::ranges::any_of(rows, has_passed);
   std::string beside;
   if (may_be_due && column > 0 && columns[column - 1].field == Field::national_id)
-    beside = "it follows " + column_name(plan.layout, column - 1);
+    beside = "it follows " + column_name(plan.layout, column - 1).text;
   for (std::size_t i = 0; i < columns.size() && beside.empty(); ++i) {
     const std::string words = words_of(columns[i].header);
     if (vocabulary::has_own_end.is_in(words) || (may_be_due && vocabulary::of_a_loan.is_in(words)))
-      beside = "the file has " + column_name(plan.layout, i);
+      beside = "the file has " + column_name(plan.layout, i).text;
   }
   const std::span<const std::string> captions = captions_of(headers);
   for (std::size_t i = std::min(column + 1, captions.size()); i-- > 0;) {
@@ -219,8 +221,8 @@ void refuse_foreign_expiry(const Plan& plan, const Headers& headers, std::span<c
   }
   if (beside.empty()) return;
   throw Error{"ambiguous_file",
-              fmt::format("{} may be when a loan or a card ends, and not the listing, since {}",
-                          column_name(plan.layout, column), beside),
+              phrase("expiry_in_doubt", "{} may be when a loan or a card ends, and not the listing, since {}",
+                     column_name(plan.layout, column), beside),
               fmt::format("pass --column ignore={0} if so, or --column expires={0} if not", column + 1)};
 }
 
@@ -238,11 +240,10 @@ std::vector<std::size_t> columns_named(const ColumnName& name, const Layout& lay
     if (name.position ? *name.position == i : named) found.push_back(i);
   }
   if (!found.empty()) return found;
-  throw Error{
-      "invalid_option",
-      fmt::format("{} names {}, which the file does not have", option,
-                  name.position ? fmt::format("column {}", *name.position + 1) : in_quotes(name.header)),
-      fmt::format("give a header as the file spells it, or a position from 1 to {}", columns.size())};
+  throw Error{"invalid_option",
+              phrase("no_such_column", "{} names {}, which the file does not have", option,
+                     name.position ? fmt::format("column {}", *name.position + 1) : in_quotes(name.header)),
+              fmt::format("give a header as the file spells it, or a position from 1 to {}", columns.size())};
 }
 
 Plan plan_columns(const Headers& headers, std::span<const Record> rows, const Settings& settings) {
@@ -282,7 +283,8 @@ void require_columns(const Layout& layout, Content content) {
     if (std::ranges::any_of(layout.columns,
                             [&](const Column& column) { return says_the_same(column.field, field); }))
       return;
-    throw Error{"ambiguous_file", fmt::format("no column is known to hold {}", what),
+    throw Error{"ambiguous_file",
+                phrase("missing_column", "no column is known to hold {}", stock_phrase(what)),
                 fmt::format("head one {0}, or name it as in --column {0}=2", name_of(field))};
   };
   if (content == Content::borrowers) require(Field::reference, "your reference for each borrower");

@@ -12,7 +12,8 @@ namespace {
 void refuse_lost_zeros(const Format& format, const Layout& layout) {
   if (!format.loses_zeros || !(layout.has(Field::bank_account) || layout.has(Field::device))) return;
   throw Error{"invalid_file",
-              "the workbook has a format that shows leading zeros, which soden cannot read in .xls",
+              phrase("xls_loses_zeros",
+                     "the workbook has a format that shows leading zeros, which soden cannot read in .xls"),
               "save it as xlsx"};
 }
 

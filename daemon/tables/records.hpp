@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "daemon/tables/row.hpp"
 #include "keys/error.hpp"
 
 namespace soden::tables {
@@ -25,6 +26,7 @@ struct Record {
   bool spans_lines = false;
   /// Whether the file ends in it, with no line end.
   bool unterminated = false;
+  std::vector<StoredNumber> numbers;
 
   /// Empty beyond the last.
   [[nodiscard]] std::string_view cell(std::size_t column) const {
@@ -89,6 +91,9 @@ void check_limits(const Record& record);
 [[nodiscard]] Error damaged_file(std::string_view detail);
 /// `what` follows "the file is".
 [[nodiscard]] Error other_format(std::string_view what);
+
+/// A date and time such as "2026-03-14T09:30:00.000" as "2026-03-14 09:30:00", and at midnight as its day.
+[[nodiscard]] std::string moment_text(std::string_view moment);
 
 /// A stored number as text. One with more digits than a spreadsheet keeps comes out in scientific
 /// notation, and so is refused as an identifier.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "daemon/identifiers/identifier.hpp"
+#include "keys/phrase.hpp"
 #include "keys/time.hpp"
 
 namespace soden {
@@ -54,6 +55,8 @@ struct Layout {
   std::vector<Column> columns;
 
   [[nodiscard]] bool has(Field field) const;
+  /// What to head each column with, in a copy of a file that has no header.
+  [[nodiscard]] std::vector<std::string> headings() const;
   /// One line for a summary: `read "SĐT" as phone, "Ngày" as listed; ignored "Tên"`.
   [[nodiscard]] std::string describe() const;
 };
@@ -66,12 +69,25 @@ enum class RowType : std::uint8_t {
   left_off,  ///< The file or an option says not to take it. No error; `Row::rejection` has the cause.
 };
 
+/// What a workbook stores behind the text of a cell that is not text.
+struct StoredNumber {
+  std::size_t column = 0;
+  /// A date counts days from 1900, and has its time as a fraction.
+  double value = 0;
+  bool is_truth = false;
+  /// How it is shown: by the workbook's own code, or else by the number of a format that all of them have.
+  std::string_view format;
+  std::uint32_t built_in_format = 0;
+};
+
 struct Row {
   RowType type = RowType::skipped;
   /// The line, or the sheet's row, on which it starts, from 1.
   std::uint64_t line = 0;
   /// As in the file, in UTF-8. There may be fewer or more than there are columns.
   std::span<const std::string_view> cells;
+  /// In the order of their columns. Only xlsx gives them.
+  std::span<const StoredNumber> numbers;
 
   /// Canonical and distinct. Empty unless `type` is `person`, as are the next three.
   Person person;
@@ -99,14 +115,14 @@ struct Row {
   std::uint32_t repairs = 0;
   /// Column and cause, without the line: `column "SĐT": the phone has masked digits`. Quotes no cell.
   /// In a person, it is about an identifier cell that was passed over.
-  std::string rejection;
+  Phrase rejection;
   /// In a rejected row, the borrower's identifiers that could still be read, so that a bad row need not
   /// withdraw its person. Unfit to be listed.
   Person salvaged;
   /// In a row with a rejection, the raw text of the borrower's cells that were refused for masked digits.
   std::vector<Identifier> masked;
   /// In a person, the cause for each cell that is passed over though it is no error, as a placeholder is.
-  std::vector<std::string_view> cells_left_off;
+  std::vector<const Phrase*> cells_left_off;
 };
 
 }  // namespace soden

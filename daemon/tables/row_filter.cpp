@@ -40,11 +40,11 @@ RowFilter::RowFilter(const Plan& plan, const Settings& settings) : settings_{set
       return other.column == columns.front() && other.negated == condition.negated;
     });
     if (test == tests_.end()) {
-      test = tests_.insert(test,
-                           {columns.front(),
-                            condition.negated,
-                            {},
-                            column_name(plan.layout, columns.front()) + ": the row does not meet --where"});
+      test = tests_.insert(test, {columns.front(),
+                                  condition.negated,
+                                  {},
+                                  phrase("fails_condition", "{}: the row does not meet --where",
+                                         column_name(plan.layout, columns.front()))});
     }
     test->values.insert(test->values.end(), condition.values.begin(), condition.values.end());
   }
@@ -60,9 +60,9 @@ RowFilter::RowFilter(const Plan& plan, const Settings& settings) : settings_{set
                                  [&](const Test& t) { return t.column == i && t.negated == negated; });
     };
     if (cue == Cue::none || cue >= Cue::id_type || is_tested(false)) continue;
-    const std::string name = column_name(plan.layout, i);
+    const Phrase name = column_name(plan.layout, i);
     gauges_.push_back({i, cue, is_chosen || is_category || is_tested(true), is_category, name,
-                       fmt::format("{}: {}", name, cause_of(cue))});
+                       phrase("in_column", "{}: {}", name, stock_phrase(cause_of(cue)))});
   }
 }
 
@@ -73,10 +73,10 @@ bool RowFilter::reads(std::size_t column) const {
          });
 }
 
-std::string_view RowFilter::weigh(const Record& record) {
+const Phrase* RowFilter::weigh(const Record& record) {
   for (const Test& test : tests_) {
     if ((std::ranges::count(test.values, key_of(record.cell(test.column))) > 0) == test.negated)
-      return test.cause;
+      return &test.cause;
   }
   if (has_day_settled(record)) return weigh_settled(record);
   // A fraud or a debt that was written off leaves no balance, so a row's own word outweighs a zero.
@@ -86,7 +86,7 @@ std::string_view RowFilter::weigh(const Record& record) {
     if (gauge.settled_by_option && gauge.latest == Says::perhaps_goes) gauge.latest = Says::goes;
     gauge.seen_known_word |= gauge.latest == Says::stays || gauge.latest == Says::goes;
     if (gauge.seen_known_word && gauge.unknown_word) refuse_unknown(gauge);
-    if (gauge.latest == Says::goes) return gauge.cause;
+    if (gauge.latest == Says::goes) return &gauge.cause;
     vouched |= gauge.latest == Says::stays && (gauge.cue == Cue::status || gauge.cue == Cue::debt_group);
   }
   for (Gauge& gauge : gauges_) {
@@ -94,7 +94,7 @@ std::string_view RowFilter::weigh(const Record& record) {
       refuse_hint(gauge, record.line);
     if (gauge.latest == Says::unknown && !gauge.settled_by_option) note_unknown(gauge, record);
   }
-  return {};
+  return nullptr;
 }
 
 bool RowFilter::has_day_settled(const Record& record) const {
@@ -105,7 +105,7 @@ bool RowFilter::has_day_settled(const Record& record) const {
   return !date.unset;  // One that cannot be read is rejected later, unless the row is left off.
 }
 
-std::string_view RowFilter::weigh_settled(const Record& record) {
+const Phrase* RowFilter::weigh_settled(const Record& record) {
   // A loan book has its good customers too, so being in the file shows nothing.
   bool was_late =
       !is_blank(record.cell(category_column_)) || read_amount(trimmed(record.cell(days_column_))) >= 1;
@@ -115,19 +115,21 @@ std::string_view RowFilter::weigh_settled(const Record& record) {
     if (is_about_role(gauge.cue)) {
       if (says == Says::perhaps_goes && !gauge.settled_by_option) refuse_hint(gauge, record.line);
       if (says == Says::unknown && !gauge.settled_by_option) note_unknown(gauge, record);
-      if (says == Says::goes || says == Says::perhaps_goes) return gauge.cause;
+      if (says == Says::goes || says == Says::perhaps_goes) return &gauge.cause;
     } else if (gauge.cue == Cue::debt_group || gauge.mapped) {
-      if (says != Says::stays && (gauge.mapped || says != Says::nothing)) return gauge.cause;
+      if (says != Says::stays && (gauge.mapped || says != Says::nothing)) return &gauge.cause;
       was_late |= says == Says::stays;
     } else if (says == Says::goes &&
                (gauge.cue == Cue::active ||
-                vocabulary::struck_off.is_in(words_of(gauge.cue == Cue::ended ? gauge.name : cell)))) {
-      return gauge.cause;
+                vocabulary::struck_off.is_in(words_of(gauge.cue == Cue::ended ? gauge.name.text : cell)))) {
+      return &gauge.cause;
     } else if (gauge.cue == Cue::status) {
       was_late |= says == Says::stays || says == Says::perhaps_goes;
     }
   }
-  return was_late ? "" : "the row is settled, and nothing in it says that it was late";
+  static const Phrase never_late =
+      phrase("never_late", "the row is settled, and nothing in it says that it was late");
+  return was_late ? nullptr : &never_late;
 }
 
 RowFilter::Says RowFilter::recall(Gauge& gauge, std::string_view cell) const {
@@ -215,9 +217,9 @@ void RowFilter::note_unknown(Gauge& gauge, const Record& record) {
 
 void RowFilter::refuse_unknown(const Gauge& gauge) {
   throw Error{"ambiguous_file",
-              fmt::format("{} may say {}, but its value on line {} is not one that soden knows", gauge.name,
-                          is_about_role(gauge.cue) ? "whose each row is" : "which rows are settled",
-                          gauge.unknown_line),
+              phrase("status_in_doubt", "{} may say {}, but its value on line {} is not one that soden knows",
+                     gauge.name, is_about_role(gauge.cue) ? "whose each row is" : "which rows are settled",
+                     gauge.unknown_line),
               fmt::format("name the values to take, as in --where {0}=VALUE,VALUE, or pass --column "
                           "ignore={0} to take every row",
                           gauge.column + 1)};
@@ -228,17 +230,18 @@ void RowFilter::refuse_hint(const Gauge& gauge, std::uint64_t line) {
   if (gauge.cue == Cue::debt_group) {
     throw Error{
         "ambiguous_file",
-        fmt::format("{} has a debt group on line {} that is not bad debt", gauge.name, line),
+        phrase("debt_group_in_doubt", "{} has a debt group on line {} that is not bad debt", gauge.name,
+               line),
         fmt::format("name the groups to list, as in --where {0}=3,4,5 or --map 3,4,5=default, or pass "
                     "--column ignore={0} to list every row",
                     position)};
   }
   const bool role = is_about_role(gauge.cue);
   throw Error{"ambiguous_file",
-              fmt::format("{} suggests that the row on line {} {}", gauge.name, line,
-                          role                     ? "is not the borrower's"
-                          : gauge.cue == Cue::owed ? "owes nothing"
-                                                   : "is settled"),
+              phrase("row_in_doubt", "{} suggests that the row on line {} {}", gauge.name, line,
+                     role                     ? "is not the borrower's"
+                     : gauge.cue == Cue::owed ? "owes nothing"
+                                              : "is settled"),
               fmt::format("pass --column {0}={1} to leave such rows off, or --column ignore={1} to take them",
                           role ? "role" : "status", position)};
 }

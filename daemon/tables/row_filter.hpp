@@ -18,11 +18,10 @@ class RowFilter {
   /// `settings` must outlive it. Throws Error `invalid_option` if `--where` names no column of the file.
   RowFilter(const Plan& plan, const Settings& settings);
 
-  /// Why the row is left off, or nothing. The text lasts as long as the filter. Throws Error
+  /// Why the row is left off, or null. It lasts as long as the filter. Throws Error
   /// `ambiguous_file` where the file hints that a row does not count, and no option has settled it.
-  [[nodiscard]] std::string_view cause(const Record& record) {
-    return tests_.empty() && gauges_.empty() && settled_column_ == SIZE_MAX ? std::string_view{}
-                                                                            : weigh(record);
+  [[nodiscard]] const Phrase* cause(const Record& record) {
+    return tests_.empty() && gauges_.empty() && settled_column_ == SIZE_MAX ? nullptr : weigh(record);
   }
   /// Whether it reads that column.
   [[nodiscard]] bool reads(std::size_t column) const;
@@ -34,7 +33,7 @@ class RowFilter {
     std::size_t column = 0;
     bool negated = false;
     std::vector<std::string> values;
-    std::string cause;
+    Phrase cause;
   };
   /// A column that tells how rows stand.
   struct Gauge {
@@ -44,8 +43,8 @@ class RowFilter {
     bool settled_by_option = false;
     /// Whether `--map` reads it.
     bool mapped = false;
-    std::string name;
-    std::string cause;
+    Phrase name;
+    Phrase cause;
     std::map<std::string, Says, std::less<>> known;
     Says latest = Says::nothing;
     bool seen_known_word = false;
@@ -53,11 +52,11 @@ class RowFilter {
     std::uint64_t unknown_line = 0;
   };
 
-  std::string_view weigh(const Record& record);
+  const Phrase* weigh(const Record& record);
   /// Whether the row has a day in the column that `--column` names as `settled`.
   [[nodiscard]] bool has_day_settled(const Record& record) const;
   /// `weigh` for such a row, which is listed as settled if it is known to have been late.
-  std::string_view weigh_settled(const Record& record);
+  const Phrase* weigh_settled(const Record& record);
   [[nodiscard]] Says recall(Gauge& gauge, std::string_view cell) const;
   [[nodiscard]] Says read(const Gauge& gauge, std::string_view cell) const;
   [[nodiscard]] Says read_debt_group(const Gauge& gauge, std::string_view cell) const;

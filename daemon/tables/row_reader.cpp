@@ -75,7 +75,8 @@ const Row& RowReader::read(const Record& record) {
   if (record.starts_table && seen_text_ && !format_.keyed) start_sheet();
   row_.line = record.line;
   row_.cells = record.cells;
-  row_.rejection.clear();
+  row_.numbers = record.numbers;
+  if (!row_.rejection.empty()) row_.rejection = {};
   row_.salvaged.clear();
   row_.masked.clear();
   row_.cells_left_off.clear();
@@ -90,7 +91,7 @@ const Row& RowReader::read(const Record& record) {
     seen_person_ = true;
     return row_;
   }
-  Row other{.type = row_.type, .line = row_.line, .cells = row_.cells};
+  Row other{.type = row_.type, .line = row_.line, .cells = row_.cells, .numbers = row_.numbers};
   if (row_.type == RowType::rejected || row_.type == RowType::left_off)
     other.rejection = std::move(row_.rejection);
   if (row_.type == RowType::rejected && has_identifiers_) {
@@ -144,10 +145,11 @@ RowType RowReader::seek_header(const Record& record) {
     const auto by_position = [](const ColumnName& name) { return name.position.has_value(); };
     if (fields_of(plan.layout) != fields_of(layout_) || std::ranges::any_of(settings_.choices, by_position) ||
         std::ranges::any_of(settings_.conditions, by_position)) {
-      throw Error{"ambiguous_file",
-                  fmt::format("the header on line {} of a further sheet has other columns than the first",
-                              record.line),
-                  "read each sheet on its own, with one --sheet"};
+      throw Error{
+          "ambiguous_file",
+          phrase("sheets_differ", "the header on line {} of a further sheet has other columns than the first",
+                 record.line),
+          "read each sheet on its own, with one --sheet"};
     }
   }
   table_->lookalikes.finish();
@@ -185,10 +187,11 @@ RowType RowReader::classify(const Record& record) {
   const RowType type = read_identifiers(record, first);
   if (type != RowType::person && type != RowType::rejected) return type;
   if (!settings_.keeps.hidden) {
-    if (!record.left_off.empty()) return leave_off(fmt::format("the row is {}", record.left_off));
+    if (!record.left_off.empty())
+      return leave_off(phrase("marked_row", "the row is {}", stock_phrase(record.left_off)));
     if (!format_.keyed && is_commented_out(first, table_->plan.numbered_with_hash) &&
         table_->people.sources().front().kind != Kind::device) {
-      return leave_off("the row is commented out");
+      return leave_off(phrase("commented_out", "the row is commented out"));
     }
   }
   return type == RowType::person ? read_person(record, first) : type;
@@ -235,7 +238,7 @@ RowType RowReader::read_identifiers(const Record& record, std::string_view first
     case Furniture::Piece::decoration:
       return RowType::skipped;
     case Furniture::Piece::nameless:
-      return leave_off("the row has neither a name nor an identifier");
+      return leave_off(phrase("nameless_row", "the row has neither a name nor an identifier"));
     case Furniture::Piece::none:
       break;
   }
@@ -255,9 +258,9 @@ std::string_view RowReader::fault_of_shape(const Record& record) {
 
 RowType RowReader::read_person(const Record& record, std::string_view first) {
   Table& table = *table_;
-  std::string_view cause = format_.keyed ? std::string_view{} : table.furniture.note_person(record, first);
-  if (cause.empty()) cause = table.filter.cause(record);
-  if (!cause.empty()) return leave_off(cause);
+  const auto aside = format_.keyed ? std::string_view{} : table.furniture.note_person(record, first);
+  if (!aside.empty()) return leave_off(stock_phrase(aside));
+  if (const Phrase* cause = table.filter.cause(record)) return leave_off(*cause);
   if (!row_.rejection.empty()) {
     const bool may_be_shifted = table.people.seems_swapped() ||
                                 (format_.delimited && record.cells.size() < table.plan.layout.columns.size());
@@ -266,7 +269,7 @@ RowType RowReader::read_person(const Record& record, std::string_view first) {
   table.lookalikes.observe(record);  // Not before, since the cells of an unreadable row may be shifted.
   if (row_.person.empty())
     return row_.cells_left_off.empty() ? reject("the row has no identifier")
-                                       : leave_off(row_.cells_left_off.front());
+                                       : leave_off(*row_.cells_left_off.front());
   table.people.count_others(record);
   return table.details.read(record, row_) ? RowType::person : RowType::rejected;
 }
@@ -312,9 +315,10 @@ void RowReader::refuse_second_table(const Record& record) const {
     return field != Field::ignore && field != field_of(source.kind);
   });
   if (!differs) return;
-  throw Error{"invalid_file",
-              fmt::format("line {} is the header of a second table with other columns", record.line),
-              "save each table as a file of its own"};
+  throw Error{
+      "invalid_file",
+      phrase("second_table", "line {} is the header of a second table with other columns", record.line),
+      "save each table as a file of its own"};
 }
 
 /// Two stray quotes make valid CSV of the rows between them.
@@ -338,7 +342,7 @@ void RowReader::refuse_swallowed_rows(const Record& record) const {
           column != own_column && column < width && kind_of(table_->plan.layout.columns[column].field);
       if (foreign && likeness_of(settings_.canonicalizer, cell.substr(start, end - start)).kind) {
         throw Error{"invalid_file",
-                    fmt::format("a quote opened on line {} takes in the rows after it", record.line),
+                    phrase("open_quote", "a quote opened on line {} takes in the rows after it", record.line),
                     "close or remove it"};
       }
       column = end < cell.size() && cell[end] == '\n' ? 0 : column + 1;
@@ -363,18 +367,18 @@ void RowReader::finish() const {
     };
     if (std::ranges::all_of(table.people.sources(), is_merged_alike)) continue;  // The rows are one person's.
     throw Error{"ambiguous_file",
-                fmt::format("{} is merged over lines {} to {}, so only the first has its value",
-                            column_name(table.plan.layout, merge.column), merge.first_line, merge.last_line),
+                phrase("merged_cells", "{} is merged over lines {} to {}, so only the first has its value",
+                       column_name(table.plan.layout, merge.column), merge.first_line, merge.last_line),
                 fmt::format("unmerge and fill the cells, or pass --column ignore={}", merge.column + 1)};
   }
 }
 
 RowType RowReader::reject(std::string_view reason) {
-  row_.rejection = reason;
+  row_.rejection = stock_phrase(reason);
   return RowType::rejected;
 }
 
-RowType RowReader::leave_off(std::string_view cause) {
+RowType RowReader::leave_off(const Phrase& cause) {
   row_.rejection = cause;
   return RowType::left_off;
 }

@@ -48,7 +48,7 @@ class RowReader {
   void refuse_second_table(const Record& record) const;
   void refuse_swallowed_rows(const Record& record) const;
   RowType reject(std::string_view reason);
-  RowType leave_off(std::string_view cause);
+  RowType leave_off(const Phrase& cause);
 
   const Format& format_;
   const Settings& settings_;

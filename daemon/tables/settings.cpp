@@ -53,7 +53,7 @@ Condition parse_condition(std::string_view text) {
   if (negated) name.remove_suffix(1);
   const auto column = parse_column(name);
   if (equals == std::string_view::npos || !column || name.ends_with('<') || name.ends_with('>')) {
-    throw Error{"invalid_option", "a --where is not COLUMN=VALUE or COLUMN!=VALUE",
+    throw Error{"invalid_option", phrase("bad_condition", "a --where is not COLUMN=VALUE or COLUMN!=VALUE"),
                 "give a header or a position from 1, then = or !=, then values divided by commas"};
   }
   return {*column, negated, parse_values(text.substr(equals + 1))};
@@ -65,13 +65,13 @@ void parse_map(std::string_view text, Settings& settings) {
                             ? std::nullopt
                             : settings.category_named(trimmed(text.substr(equals + 1)));
   if (!category) {
-    throw Error{"invalid_option", "a --map is not VALUE=CATEGORY",
+    throw Error{"invalid_option", phrase("bad_map", "a --map is not VALUE=CATEGORY"),
                 fmt::format("give values divided by commas, then = and one of {}",
                             fmt::join(settings.options.categories, ", "))};
   }
   for (std::string& key : parse_values(text.substr(0, equals))) {
     if (settings.maps.emplace(std::move(key), *category).first->second == *category) continue;
-    throw Error{"invalid_option", "--map gives one value two categories",
+    throw Error{"invalid_option", phrase("map_twice", "--map gives one value two categories"),
                 "name each value once; case and accents do not tell values apart"};
   }
 }

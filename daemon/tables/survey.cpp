@@ -73,7 +73,8 @@ std::optional<Kind> kind_of_bare_column(std::span<const Record> rows, std::size_
       sure.size() > 1
           ? fmt::format("mixes {} and {} values", name_of(sure.begin()->first), name_of(sure.rbegin()->first))
           : "holds numbers that could be phones or national IDs";
-  throw Error{"ambiguous_file", fmt::format("column {} has no known header and {}", column + 1, cause),
+  throw Error{"ambiguous_file",
+              phrase("unheaded_column", "column {} has no known header and {}", column + 1, cause),
               fmt::format("say which with --column phone={0} or --column national_id={0}, or add a header",
                           column + 1)};
 }
@@ -146,17 +147,18 @@ bool is_numbered_with_hash(std::span<const Record> rows) {
       if (!likeness.sure || (column < plan.uses.size() && plan.uses[column].chosen)) continue;
       if (column < plan.uses.size() && !plan.uses[column].left_off.empty()) {
         throw Error{"ambiguous_file",
-                    fmt::format("no column is the borrower's own, and of {} the file says that {}",
-                                column_name(plan.layout, column), plan.uses[column].left_off),
+                    phrase("nobody_own", "no column is the borrower's own, and of {} the file says that {}",
+                           column_name(plan.layout, column), plan.uses[column].left_off),
                     fmt::format("pass --column {}={} if that is wrong", name_of(*likeness.kind), column + 1)};
       }
       throw Error{"ambiguous_file",
-                  fmt::format("no known header names an identifier, though {} holds a {} on line {}",
-                              column_name(plan.layout, column), name_of(*likeness.kind), record.line),
+                  phrase("unheaded_identifier",
+                         "no known header names an identifier, though {} holds a {} on line {}",
+                         column_name(plan.layout, column), name_of(*likeness.kind), record.line),
                   fmt::format("pass --column {}={} to read it", name_of(*likeness.kind), column + 1)};
     }
   }
-  throw Error{"ambiguous_file", "no column is known to hold identifiers",
+  throw Error{"ambiguous_file", phrase("no_identifier_column", "no column is known to hold identifiers"),
               "head one " + kinds_in_words() +
                   ", or name it as in --column phone=2; "
                   "if the columns are misread, pass --separator or --encoding"};
@@ -189,7 +191,7 @@ Plan survey(std::span<const Record> sample, const Format& format, const Settings
   const auto start =
       std::ranges::find_if(sample, [](const Record& record) { return filled_cells(record) > 0; });
   if (start == sample.end() && format.keys.empty()) {
-    throw Error{"invalid_file", "the file is empty",
+    throw Error{"invalid_file", phrase("empty_file", "the file is empty"),
                 "check the export; an empty list needs at least its header"};
   }
   if (format.keyed) {

@@ -4,8 +4,6 @@
 #include <array>
 #include <utility>
 
-#include <fmt/core.h>
-
 #include "daemon/identifiers/printable.hpp"
 #include "daemon/identifiers/text.hpp"
 
@@ -71,12 +69,7 @@ Annotator::Annotator(const Layout& layout, std::vector<std::string> added_header
 
 void Annotator::begin(std::string& out) const {
   if (layout_.has_header) return;
-  std::vector<std::string> names;
-  for (const Column& column : layout_.columns) {
-    names.push_back(!column.header.empty()          ? column.header
-                    : column.field != Field::ignore ? std::string{name_of(column.field)}
-                                                    : fmt::format("column {}", names.size() + 1));
-  }
+  const std::vector<std::string> names = layout_.headings();
   const std::vector<std::string_view> cells{names.begin(), names.end()};
   append(out, keep({.type = RowType::header, .cells = cells}));
 }

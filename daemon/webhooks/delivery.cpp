@@ -16,7 +16,8 @@ class Url {
     constexpr std::size_t longest = 2000;
     if (text.size() > longest || text.find('\0') != std::string::npos ||
         curl_url_set(url_.get(), CURLUPART_URL, text.c_str(), 0) != CURLUE_OK)
-      throw Error{"bad_request", "that is not a URL", "write it like https://risk.example/soden"};
+      throw Error{"bad_request", phrase("not_a_url", "that is not a URL"),
+                  "write it like https://risk.example/soden"};
   }
 
   [[nodiscard]] std::string part(CURLUPart which) const {
@@ -67,7 +68,8 @@ std::string origin_of(const std::string& url) {
   const Url parsed{url};
   const std::string scheme = parsed.part(CURLUPART_SCHEME);
   if (scheme != "https" && (scheme != "http" || !parsed.is_loopback()))
-    throw Error{"bad_request", "events name borrowers, so a receiver beyond loopback needs TLS",
+    throw Error{"bad_request",
+                phrase("url_needs_tls", "events name borrowers, so a receiver beyond loopback needs TLS"),
                 "give an https:// URL"};
   return fmt::format("{}://{}:{}", scheme, parsed.part(CURLUPART_HOST), parsed.part(CURLUPART_PORT));
 }

@@ -149,16 +149,17 @@ Json json_of(const WebhookStatus& status) {
           {"failing_since", failure.empty() ? Json{} : Json(format_time(since))}};
 }
 
-std::vector<std::string> warnings_of(const std::vector<WebhookStatus>& all) {
-  std::vector<std::string> warnings;
+std::vector<Phrase> warnings_of(const std::vector<WebhookStatus>& all) {
+  std::vector<Phrase> warnings;
   for (const auto& [webhook, waiting, failure, since] : all) {
     if (failure.empty()) continue;
     warnings.push_back(
-        fmt::format("the webhook {0} at {1} has failed since {2:.19}Z ({3}), with {4}{5} waiting; nothing is "
-                    "lost, so mend "
-                    "its receiver, or run `soden webhook remove {0}`",
-                    webhook.name(), origin_of(webhook.url), format_time(since), failure, waiting,
-                    waiting == WebhookStatus::max_counted ? " or more" : ""));
+        phrase("webhook_failing",
+               "the webhook {0} at {1} has failed since {2:.19}Z ({3}), with {4}{5} waiting; nothing is "
+               "lost, so mend "
+               "its receiver, or run `soden webhook remove {0}`",
+               webhook.name(), origin_of(webhook.url), format_time(since), failure, waiting,
+               waiting == WebhookStatus::max_counted ? " or more" : ""));
   }
   return warnings;
 }

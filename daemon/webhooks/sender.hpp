@@ -61,6 +61,6 @@ class Sender {
 /// It has the origin and not the URL, whose path can be a secret.
 [[nodiscard]] Json json_of(const WebhookStatus& status);
 /// A sentence with cause and remedy for each that is failing.
-[[nodiscard]] std::vector<std::string> warnings_of(const std::vector<WebhookStatus>& all);
+[[nodiscard]] std::vector<Phrase> warnings_of(const std::vector<WebhookStatus>& all);
 
 }  // namespace soden::webhooks

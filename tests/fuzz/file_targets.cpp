@@ -50,7 +50,7 @@ std::optional<std::string> transcript_of(std::string_view file, std::size_t step
         person += ' ' + value;
       }
       annotator.append(transcript, annotator.keep(*row),
-                       std::array<std::string_view, 2>{row->rejection, person});
+                       std::array<std::string_view, 2>{row->rejection.text, person});
     }
     return transcript;
   });

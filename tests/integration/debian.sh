@@ -12,6 +12,7 @@ grep -q '^Depends: .*libsodium' root/DEBIAN/control
 grep -q 'adduser .*--system' root/DEBIAN/postinst
 grep -qx 'Type=notify' root/usr/lib/systemd/system/soden.service
 grep -q 'Apache License' root/usr/share/doc/soden/copyright
+grep -q 'MIT License' root/usr/share/doc/soden/copyright.preact
 export PATH=$work/root/usr/bin:$PATH
 
 [[ $(soden --version) == *"store 2"*"wire 1"* ]]

@@ -34,8 +34,8 @@ class Mesh : public sim::Cluster {
     return true;
   }
   bool warns(std::size_t node, std::string_view words) {
-    return std::ranges::any_of(status(node).warnings, [&](const std::string& warning) {
-      return warning.find(words) != warning.npos;
+    return std::ranges::any_of(status(node).warnings, [&](const Phrase& warning) {
+      return warning.text.find(words) != warning.npos;
     });
   }
 

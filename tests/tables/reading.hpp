@@ -33,7 +33,8 @@ inline std::string outcome(ByteSource source, const FileOptions& given = {}) {
     while (const Row* row = reader.next()) {
       if (row->type != RowType::person && row->type != RowType::rejected) continue;
       if (!text.empty()) text += " | ";
-      if (row->type == RowType::rejected) text += "line " + std::to_string(row->line) + ": " + row->rejection;
+      if (row->type == RowType::rejected)
+        text += "line " + std::to_string(row->line) + ": " + row->rejection.text;
       for (const Identifier& identifier : row->person)
         text += (&identifier == row->person.data() ? "" : " ") + identifier.value;
       if (row->category) text += " " + options.categories.at(*row->category);
@@ -74,7 +75,7 @@ inline std::string left_off_in(std::string_view file, const FileOptions& options
     if (!text.empty()) text += " | ";
     text +=
         count.rows > 0 ? std::to_string(count.rows) + " rows: " : std::to_string(count.cells) + " cells: ";
-    text += count.cause;
+    text += count.cause.text;
   }
   return text;
 }

@@ -121,7 +121,7 @@ BOOST_AUTO_TEST_CASE(skipping_a_bad_cell_keeps_its_person_but_never_on_wrong_ter
   BOOST_CHECK(row->type == RowType::person);
   BOOST_CHECK((row->person == Person{{Kind::national_id, "048090117263"}}));
   BOOST_CHECK((row->masked == Person{{Kind::phone, "0905***263"}}));
-  BOOST_TEST(row->rejection == "column \"phone\": the phone is masked");
+  BOOST_TEST(row->rejection.text == "column \"phone\": the phone is masked");
   row = reader.next();
   BOOST_CHECK(row->type == RowType::rejected);
   BOOST_CHECK((row->salvaged == Person{{Kind::phone, "+84387441926"}}));

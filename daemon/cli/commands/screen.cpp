@@ -1,3 +1,5 @@
+#include <set>
+
 #include <fmt/format.h>
 
 #include "daemon/cli/client/remote.hpp"
@@ -5,11 +7,14 @@
 #include "daemon/cli/terminal.hpp"
 #include "daemon/json/answers.hpp"
 #include "daemon/json/files.hpp"
+#include "daemon/runtime/new_file.hpp"
 #include "daemon/services/screening.hpp"
 #include "daemon/tables/reader.hpp"
 
 namespace soden::command {
 namespace {
+
+std::string xlsx_file;
 
 FileOptions file_options_of(const Arguments& arguments, const Json& status) {
   FileOptions options{.region = text_at(status, "region"),
@@ -25,13 +30,15 @@ FileOptions file_options_of(const Arguments& arguments, const Json& status) {
   return options;
 }
 
-/// What a screening takes of each guarded list's quota, and how many rows it could not ask about.
+/// What a screening takes of each guarded list's quota, and whose word its answers may lack.
 class Spending {
  public:
   void count(const Json& reply) {
     const Json spent = reply.value("spent", Json::object());
     for (const auto& entry : spent.items()) spent_[entry.key()] += entry.value().get<std::uint64_t>();
     for (const Json& answer : reply.at("answers")) {
+      for (const Json& lender : answer.value("stale", Json::array()))
+        stale_.insert(lender.get<std::string>());
       if (!answer.contains("unasked")) continue;  // A daemon of an older release does not say.
       for (const Json& unasked : answer["unasked"])
         ++unasked_[{text_at(unasked, "lender"), text_at(unasked, "why")}];
@@ -43,6 +50,9 @@ class Spending {
   [[nodiscard]] const std::map<std::string, std::uint64_t>& spent() const { return spent_; }
 
   void report(const Arguments& arguments) const {
+    if (!stale_.empty())
+      note(arguments,
+           fmt::format("Warning: the latest changes of {} may be missing.", fmt::join(stale_, ", ")));
     for (const auto& [lender, units] : spent_)
       note(arguments, fmt::format("Spent {} of the quota with {}.", grouped(units), lender));
     for (const auto& [list, rows] : unasked_)
@@ -55,6 +65,7 @@ class Spending {
 
  private:
   std::map<std::string, std::uint64_t> spent_;
+  std::set<std::string> stale_;
   std::map<std::pair<std::string, std::string>, std::uint64_t> unasked_;
   std::map<std::pair<std::string, std::string>, std::uint64_t> uncounted_;
 };
@@ -62,11 +73,19 @@ class Spending {
 // The file is read here, and not by the daemon's route, so that the output streams whatever its size.
 int screen(const Arguments& arguments) {
   InputFile file{arguments.file};
+  std::optional<NewFile> saved;
+  std::optional<WorkbookWriter> workbook;
+  if (!xlsx_file.empty()) {
+    if (file.is_same_file(xlsx_file))
+      throw Error{"usage", "--xlsx names the file that is being read", "name another"};
+    saved.emplace(xlsx_file);
+    workbook.emplace();
+  }
   Remote remote{arguments};
   const Json status = remote.get("/v1/status");
   const FileOptions options = file_options_of(arguments, status);
   std::optional<ProgressBar> bar;
-  if (::isatty(STDOUT_FILENO) == 0) bar.emplace();
+  if (saved || ::isatty(STDOUT_FILENO) == 0) bar.emplace();
   TableReader reader{[&](std::span<char> out) {
                        if (bar) bar->show("Screening", file.position(), file.size());
                        return file.read(out);
@@ -97,7 +116,8 @@ int screen(const Arguments& arguments) {
     if (arguments.json) print(std::exchange(json, {}));
     return answers_in(batch);
   }};
-  if (!arguments.json) ends.write = print_data;
+  if (workbook) ends.workbook = &*workbook;
+  if (!arguments.json && !workbook) ends.write = print_data;
   ends.hear = [&](const service::Screening::Outcome& row) {
     ++answered;
     if (!arguments.json) return;
@@ -113,6 +133,10 @@ int screen(const Arguments& arguments) {
     screening.take(*row);
   }
   auto verdicts = screening.finish();
+  if (saved) {
+    saved->write(workbook->finish());
+    saved->commit();
+  }
   if (arguments.json) {
     if (!spending.spent().empty()) json += R"(],"spent":)" + dump(spending.spent());
     print(json + (spending.spent().empty() ? "]" : "") + R"(,"left_off":)" + dump(json_of(left_off)) + "}\n");
@@ -128,9 +152,11 @@ int screen(const Arguments& arguments) {
 }
 
 const Command screen_command{
-    Heading::lists, "screen", "Check every row of a file, and write it as CSV with the answers", screen,
-    [](Syntax syntax) {
+    Heading::lists, "screen", "Check every row of a file, and write it as CSV or xlsx with the answers",
+    screen, [](Syntax syntax) {
       syntax.file("A table, in any format that soden reads; - is standard input")
+          .option("--xlsx", "FILE", xlsx_file,
+                  "Write a workbook there in place of the CSV, with every cell as it was")
           .freshness()
           .reading()
           .forward_flag("record", "Record each answer under the row's `reference`, for `explain`")

@@ -16,6 +16,26 @@ void export_audit(const Call& call) {
   });
 }
 
+/// A statement without what only ties it into the chain.
+Json readable(const std::string& statement) {
+  Json record = Json::parse(statement);
+  for (const char* link : {"marks", "previous", "salt"}) record.erase(link);
+  return record;
+}
+
+Json tell_latest_records(const Call& call) {
+  constexpr std::uint64_t records_in_page = 50;
+  Fields fields{call->query()};
+  const std::uint64_t before = fields.count("before").value_or(UINT64_MAX);
+  fields.finish("before");
+  Json records = Json::array();
+  for (const std::string& statement : service::latest_statements(call->node(), before, records_in_page + 1))
+    records.push_back(readable(statement));
+  const bool has_more = records.size() > records_in_page;
+  if (has_more) records.erase(records_in_page);
+  return {{"records", std::move(records)}, {"more", has_more}};
+}
+
 Json verify_audit(const Call& call) {
   Fields fields{call->body()};
   const auto noted = fields.text("hash");
@@ -51,17 +71,16 @@ Json tell_dossier(const Call& call) {
                                  {"disputed", listing.disputed}});
     shown["listings"].back().update(json_of(listing.facts));
   }
-  for (const auto& [statement, about] : dossier.records) {
-    Json& record = shown["records"].emplace_back(Json::parse(statement));
-    for (const char* link : {"marks", "previous", "salt"}) record.erase(link);
-    record["about"] = about;
-  }
+  for (const auto& [statement, about] : dossier.records)
+    shown["records"].emplace_back(readable(statement))["about"] = about;
   return shown;
 }
 
 const Routes audit_routes{
     {"GET", "/v1/audit", Scope::audit, "A page of the audit chain; one under 4 MiB is the last", export_audit,
      takes_query},
+    {"GET", "/v1/audit/latest", Scope::audit, "A page of audit records without their marks, newest first",
+     on(Lane::long_calls, tell_latest_records), takes_query},
     {"POST", "/v1/audit/verify", Scope::audit, "Verify the audit chain", on(Lane::long_calls, verify_audit)},
     {"POST", "/v1/audit/show", Scope::audit, "Everything recorded about a person",
      on(Lane::long_calls, tell_dossier)},

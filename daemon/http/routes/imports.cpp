@@ -62,22 +62,28 @@ Route::Handler apply_file(Intent intent) {
     if (intent == Intent::import) {
       if (upload.fields.flag("replace")) bulk.intent = Intent::replace;
       bulk.allowed = guards_allowed(upload.fields);
+      bulk.previews = upload.fields.flag("preview");
+      bulk.dry_run |= bulk.previews;
+      bulk.plan = upload.fields.text("plan");
       if (const auto name = upload.fields.text("source"))
         bulk.source = service::source_named(call->node(), *name);
       if (bulk.source) upload.options = service::intake_of(*bulk.source, upload.options);
     }
+    upload.options.keep_digest = bulk.previews || bulk.plan;
     if (upload.wants_progress)
       bulk.progress = [call](std::uint64_t done, std::uint64_t total) { call->report_progress(done, total); };
     bulk.after_waiting = [call] { call->require_client(); };
     const auto wait = take_wait(upload.fields);
     const auto apply = [call, bulk, wait](service::FileIntake& file) {
-      const auto [tally, warnings] = service::apply_file(call->node(), file, bulk);
+      const auto [tally, warnings, plan, stopped] = service::apply_file(call->node(), file, bulk);
       if (!bulk.dry_run) {
         spdlog::info("took a file: {} added, {} changed, {} removed, {} unchanged, {} rows rejected",
                      tally.added, tally.changed, tally.removed, tally.unchanged, file.report().rejected);
       }
       Json summary = summary_of_file(tally, bulk, call->node().sync_state()->categories);
-      if (!warnings.empty()) summary["warnings"] = warnings;
+      if (!warnings.empty()) put_phrases(summary, "warnings", warnings);
+      if (bulk.previews) summary["plan"] = plan;
+      if (stopped) summary["stopped"] = json_of(*stopped)["error"];
       acknowledge(call, with_report(file, std::move(summary)), bulk.dry_run ? std::nullopt : wait);
     };
     upload.run(apply, intent == Intent::remove ? Lane::removals : Lane::uploads);

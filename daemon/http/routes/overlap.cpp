@@ -21,9 +21,11 @@ Json tell_overlap(const Call& call) {
   const std::size_t size = sample_size(Fields{call->query()});
   const auto state = call->node().sync_state();
   const auto [names, overlap, guarded] = service::compare_lists(call->node(), *state);
-  Json report{{"identifiers", overlap.distinct},  {"lenders", Json::array()},
-              {"pairs", Json::array()},           {"guarded", guarded},
-              {"clock", json_of(state->clock())}, {"warnings", Json::array()}};
+  Json report{{"identifiers", overlap.distinct},
+              {"lenders", Json::array()},
+              {"pairs", Json::array()},
+              {"guarded", guarded},
+              {"clock", json_of(state->clock())}};
   for (std::size_t one = 0; one < names.size(); ++one) {
     const std::uint64_t listings = overlap.shared[one][one];
     report["lenders"].push_back({{"name", names[one]},
@@ -36,12 +38,15 @@ Json tell_overlap(const Call& call) {
   }
   if (!guarded.empty() && !state->write_refusal)
     report["sample_spends"] = service::OwnSample{call->node(), size}.cost();
-  if (state->doubt) report["warnings"].push_back(explain(*state->doubt));
+  std::vector<Phrase> warnings;
+  if (state->doubt) warnings.push_back(stock_phrase(explain(*state->doubt)));
   if (overlap.mixed_epochs) {
-    report["warnings"].push_back(
+    warnings.push_back(phrase(
+        "lists_under_other_keys",
         "the lists are under different mark keys, so they share more than this shows; measure again when "
-        "every lender has imported its list anew");
+        "every lender has imported its list anew"));
   }
+  put_phrases(report, "warnings", warnings);
   return report;
 }
 

@@ -20,14 +20,36 @@ Json describe_model(const risk::Model& model) {
   return {{"trained", format_time(model.trained())}, {"traits", std::move(traits)}};
 }
 
-Json describe_policy(Node& node, std::vector<std::string> warnings) {
+Json describe_rules(const risk::Policy& policy) {
+  Json rules = Json::array();
+  for (const risk::Rule& rule : policy.rules)
+    put_phrase(rules.emplace_back(Json{{"name", rule.name}, {"points", rule.points}}), "reason",
+               reason_of(rule));
+  return rules;
+}
+
+Json describe_threshold(const risk::Threshold& threshold, const risk::Policy& policy) {
+  Json shown{{"of", Json::array()},
+             {"any", threshold.any},
+             {"score", threshold.score ? Json(*threshold.score) : Json{}}};
+  for (const std::size_t rule : threshold.of) shown["of"].push_back(policy.rules.at(rule).name);
+  return shown;
+}
+
+Json describe_policy(Node& node, std::vector<Phrase> warnings) {
   const auto config = node.decision_config();
   std::ranges::move(service::policy_warnings(node), std::back_inserter(warnings));
-  return {{"id", config->policy.id()},
-          {"text", config->policy.text},
-          {"audit_checks", config->audit_checks},
-          {"model", config->model ? describe_model(*config->model) : Json{}},
-          {"warnings", warnings}};
+  Json shown{{"id", config->policy.id()},
+             {"text", config->policy.text},
+             {"audit_checks", config->audit_checks},
+             {"model", config->model ? describe_model(*config->model) : Json{}},
+             {"rules", describe_rules(config->policy)},
+             {"deny", describe_threshold(config->policy.deny, config->policy)},
+             {"review", describe_threshold(config->policy.review, config->policy)},
+             {"on_unknown", name_of(config->policy.on_unknown)},
+             {"weights", config->policy.weights}};
+  put_phrases(shown, "warnings", warnings);
+  return shown;
 }
 
 /// Null where there is nothing to divide by.

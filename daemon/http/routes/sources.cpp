@@ -58,8 +58,10 @@ void save_source(const Call& call) {
                                        fields.percent("max_rejected").value_or(usual.max_rejected)},
                             .every = fields.duration("every")};
   if (!is_member_name(source.name))
-    refuse_request("the name is not allowed", "use 1 to 40 ASCII letters, digits, `.`, `_` or `-`");
-  if (source.every == Duration{0}) refuse_request("`every` is no time at all", "write it like 1d or 12h");
+    refuse_request(phrase("bad_name", "the name is not allowed"),
+                   "use 1 to 40 ASCII letters, digits, `.`, `_` or `-`");
+  if (source.every == Duration{0})
+    refuse_request(phrase("bad_interval", "`every` is no time at all"), "write it like 1d or 12h");
   upload.options.skip_invalid = true;
   upload.run([call, source, confirmed = upload.confirmed](service::FileIntake& file) {
     const service::SourcePreview preview = service::preview_source(call->node(), file);

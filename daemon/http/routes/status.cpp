@@ -20,6 +20,7 @@ Json describe_lender(const LenderStatus& lender) {
           {"feed_bytes", lender.feed_bytes},
           {"feed_updates", lender.feed_updates},
           {"connected", lender.connected},
+          {"in_touch", lender.in_touch},
           {"stale", lender.stale},
           {"partial", lender.partial},
           {"muted", lender.muted},
@@ -53,8 +54,8 @@ Json tell_status(const Call& call) {
               {"store_bytes", status.store_bytes},
               {"filter_bytes", status.filter_bytes},
               {"bytes_sent", status.bytes_sent},
-              {"bytes_received", status.bytes_received},
-              {"warnings", status.warnings}};
+              {"bytes_received", status.bytes_received}};
+  put_phrases(report, "warnings", status.warnings);
   for (const LenderStatus& lender : status.lenders) report["lenders"].push_back(describe_lender(lender));
   report["webhooks"] = Json::array();
   for (const webhooks::WebhookStatus& hook : hooks) report["webhooks"].push_back(json_of(hook));

@@ -31,7 +31,8 @@ std::optional<WallTime> take_expiry(Fields& fields, const Node& node) {
   if (!text) return std::nullopt;
   if (const auto lifetime = parse_age(*text)) return node.now() + *lifetime;
   if (text->find('-') == std::string::npos)
-    refuse_request("that is not an expiry", "give a last day like 2027-06-30, or a time like 90d or 8h");
+    refuse_request(phrase("bad_expiry", "that is not an expiry"),
+                   "give a last day like 2027-06-30, or a time like 90d or 8h");
   return parse_iso_day(*text) + std::chrono::days{1};
 }
 

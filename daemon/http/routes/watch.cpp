@@ -20,6 +20,11 @@ Json change_of_book(const Call& call, const char* change, std::uint64_t identifi
   return {{change, identifiers}, {"watched", service::identifiers_watched(call->node())}};
 }
 
+Json count_watched(const Call& call) {
+  call->node().require_own_node();
+  return {{"watched", service::identifiers_watched(call->node())}};
+}
+
 Json watch_person(const Call& call) {
   Fields fields{call->body()};
   const std::string reference = fields.required_text("reference");
@@ -95,6 +100,8 @@ void tell_events(const Call& call) {
 }
 
 const Routes watch_routes{
+    {"GET", "/v1/watch", Scope::watch, "How many identifiers are watched",
+     on(Lane::short_calls, count_watched)},
     {"POST", "/v1/watch", Scope::watch, "Watch one borrower", on(Lane::short_calls, watch_person)},
     {"POST", "/v1/watch/file", Scope::watch, "Watch a file of borrowers", watch_file, takes_file},
     {"POST", "/v1/watch/remove", Scope::watch, "Stop watching identifiers, or a borrower", unwatch},

@@ -118,9 +118,10 @@ ByteSource Archive::open_only_file() {
     if (name == nullptr || !is_clutter(name)) files.push_back(index);
   }
   if (files.size() != 1) {
-    throw Error{"invalid_file",
-                fmt::format("the zip archive is no workbook, and holds {} files, not one", files.size()),
-                "unpack it, and give the list alone"};
+    throw Error{
+        "invalid_file",
+        phrase("zip_of_many", "the zip archive is no workbook, and holds {} files, not one", files.size()),
+        "unpack it, and give the list alone"};
   }
   return open_at(files.front(), most_unpacked_from(bytes_.size()));
 }
@@ -129,7 +130,8 @@ ByteSource Archive::open_at(std::uint64_t index, std::size_t limit) {
   zip_stat_t declared;
   if (zip_stat_index(archive_, index, 0, &declared) != 0) throw damaged_file("a part is missing");
   if (declared.encryption_method != ZIP_EM_NONE)
-    throw Error{"invalid_file", "the zip archive has a password", "unpack it, and give the list alone"};
+    throw Error{"invalid_file", phrase("has_password", "the zip archive has a password"),
+                "unpack it, and give the list alone"};
   // This only makes the refusal quick. The size may be a lie, so the source counts too.
   if (declared.size > limit || declared.size + unpacked_ > limit) throw expands_too_far();
 

@@ -141,9 +141,10 @@ class CsvRecords final : public Records {
   }
 
   [[nodiscard]] Error unclosed_quote() const {
-    return Error{"invalid_file",
-                 fmt::format("a quote opened on line {} is not closed at the end of its cell", record_.line),
-                 "close or remove it, and check that the file is not cut short"};
+    return Error{
+        "invalid_file",
+        phrase("open_quote", "a quote opened on line {} is not closed at the end of its cell", record_.line),
+        "close or remove it, and check that the file is not cut short"};
   }
 
   Lines lines_;

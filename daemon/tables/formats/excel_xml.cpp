@@ -133,7 +133,7 @@ class ExcelXmlHandler final : public XmlHandler {
       text_.clear();
       style.format.append(text_, *number);
     } else if (type_ == "DateTime") {
-      text_.resize(std::min(text_.find('T'), text_.size()));
+      text_ = moment_text(text_);
     } else if (type_ == "Boolean") {
       text_ = is_true(text_) ? "TRUE" : "FALSE";
     } else if (type_.empty() && has_formula_) {

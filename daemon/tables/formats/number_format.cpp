@@ -56,6 +56,7 @@ void NumberFormat::read_section(std::string_view& code) {
     } else if (c == '[') {
       const std::string_view text = take_through(code, ']');
       const std::size_t signs = std::min({text.find_first_not_of("<=>"), text.size(), std::size_t{2}});
+      has_hours_ |= boost::iequals(text, "h") || boost::iequals(text, "hh");
       if (signs == 0) continue;
       section.comparison = text.substr(0, signs);
       std::from_chars(text.data() + signs, text.data() + text.size(), section.bound);
@@ -69,6 +70,7 @@ void NumberFormat::read_section(std::string_view& code) {
       section.pattern += c == '0' ? place_or_zero : c;
     } else if (!contains(" -()+", c)) {
       is_quantity = true;
+      has_hours_ |= c == ':' && boost::icontains(code, "m");
     }
   }
   if (is_quantity || section.pattern.size() > max_pattern || all_digits(section.pattern))

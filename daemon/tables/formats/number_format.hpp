@@ -13,6 +13,8 @@ class NumberFormat {
   explicit NumberFormat(std::string_view code);
 
   [[nodiscard]] bool is_date() const { return is_date_; }
+  /// Whether it shows a time of day or a length of time, and no date.
+  [[nodiscard]] bool is_time() const { return has_hours_ && !is_date_; }
   /// Whether it can show digits that the number lacks, as `0000000000` and `"0"0` do.
   [[nodiscard]] bool adds_digits() const;
   /// Appends the number with those digits, and without separators or units.
@@ -35,6 +37,7 @@ class NumberFormat {
 
   std::vector<Section> sections_;
   bool is_date_ = false;
+  bool has_hours_ = false;
 };
 
 }  // namespace soden::tables

@@ -137,7 +137,7 @@ class OdsHandler final : public XmlHandler {
   void open_cell(Attributes attributes) {
     const std::string_view style = attributes["style-name"];
     const bool column_struck = column_ < struck_columns_.size() && struck_columns_[column_];
-    cell_ = {.typed = std::string{attributes["date-value"].substr(0, 10)},
+    cell_ = {.typed = moment_text(attributes["date-value"]),
              .number = decimal_of(attributes["value"]),
              .times = count_in(attributes["number-columns-repeated"]),
              .struck = style.empty() ? row_struck_ || column_struck : styles_.strikes(style),
@@ -198,7 +198,8 @@ class OdsManifest final : public XmlHandler {
  public:
   void open(std::string_view name, Attributes /*attributes*/) override {
     if (name == "encryption-data")
-      throw Error{"invalid_file", "the workbook has a password", "save it without one"};
+      throw Error{"invalid_file", phrase("has_password", "the workbook has a password"),
+                  "save it without one"};
   }
 };
 

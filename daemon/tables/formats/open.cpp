@@ -58,7 +58,8 @@ void refuse_other_formats(std::string_view start) {
       {"BZh91AY", "bzip2"},
   }};
   const auto packed_with = [](std::string_view tool) {
-    return Error{"invalid_file", fmt::format("the file is packed with {}", tool), "unpack it first"};
+    return Error{"invalid_file", phrase("packed_file", "the file is packed with {}", tool),
+                 "unpack it first"};
   };
   for (const auto& [signature, tool] : packings) {
     if (start.starts_with(signature)) throw packed_with(tool);

@@ -76,7 +76,7 @@ const Sheet& sheet_named(const std::vector<Sheet>& sheets, const std::string& wa
   if (named != sheets.end()) return *named;
   const std::size_t position = number_of(wanted).value_or(0);
   if (position >= 1 && position <= sheets.size()) return sheets[position - 1];
-  throw Error{"invalid_option", fmt::format("the workbook has no sheet {}", in_quotes(wanted)),
+  throw Error{"invalid_option", phrase("no_such_sheet", "the workbook has no sheet {}", in_quotes(wanted)),
               advice_to_choose(visible_among(sheets))};
 }
 
@@ -92,7 +92,8 @@ const Sheet& only_list(const std::vector<Sheet>& sheets, const Settings& setting
     if (!lists.empty()) candidates = lists;
   }
   if (candidates.size() == 1) return *candidates.front();
-  throw Error{"ambiguous_file", "no single sheet or table of the file is clearly the list",
+  throw Error{"ambiguous_file",
+              phrase("sheet_in_doubt", "no single sheet or table of the file is clearly the list"),
               advice_to_choose(candidates)};
 }
 
@@ -102,6 +103,7 @@ std::unique_ptr<Records> read_sheets(const std::vector<Sheet>& sheets, const Set
   if (sheets.empty())
     throw Error{"invalid_file", "the file has no sheet or table",
                 "check the export, or save the list as CSV"};
+  for (const Sheet* sheet : visible_among(sheets)) settings.options.on_sheet(sheet->name);
   Choice chosen;
   for (const std::string& wanted : settings.options.sheets) {
     if (wanted.empty()) continue;

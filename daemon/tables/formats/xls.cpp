@@ -120,12 +120,13 @@ std::vector<Sheet> xls_sheets(std::string_view bytes, bool keeps_hidden, const O
       format.loses_zeros = true;
     } else if (message == XlsMessage::hides && !keeps_hidden) {
       throw Error{"ambiguous_file",
-                  fmt::format("the workbook has {}, and soden cannot tell where in .xls", text),
+                  phrase("xls_hides_rows", "the workbook has {}, and soden cannot tell where in .xls", text),
                   "save it as xlsx to leave such rows off, or pass --keep hidden to read them all"};
     } else if (message == XlsMessage::unreadable) {
-      throw Error{"invalid_file",
-                  fmt::format("the workbook has {}, which soden cannot read in this kind of file", text),
-                  "save it as xlsx, with no password"};
+      throw Error{
+          "invalid_file",
+          phrase("xls_unreadable", "the workbook has {}, which soden cannot read in this kind of file", text),
+          "save it as xlsx, with no password"};
     } else if (message == XlsMessage::other_file) {
       throw other_format(text);
     } else if (message == XlsMessage::end) {

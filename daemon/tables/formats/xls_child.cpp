@@ -113,7 +113,7 @@ std::string text_of_xls_cell(const FreeXL_CellValue& cell) {
     append_number(text, cell.value.double_value);
   } else if (cell.type != FREEXL_CELL_NULL && cell.value.text_value != nullptr) {
     text = cell.value.text_value;
-    if (cell.type == FREEXL_CELL_DATETIME) text.resize(std::min(text.find(' '), text.size()));
+    if (cell.type == FREEXL_CELL_DATETIME) text = moment_text(text);
   }
   return text;
 }

@@ -88,8 +88,8 @@ class StyleList final : public XmlHandler {
     if (name == "cellXfs" || name == "fonts") {
       list_ = name;
     } else if (name == "numFmt") {
-      if (custom_.try_emplace(id, workbook_.number_formats.size()).second)
-        workbook_.number_formats.emplace_back(attributes["formatCode"]);
+      if (!custom_.try_emplace(id, workbook_.number_formats.size()).second) return;
+      workbook_.number_formats.emplace_back(workbook_.format_codes.emplace_back(attributes["formatCode"]));
     } else if (name == "font" && list_ == "fonts") {
       struck_fonts_.push_back(false);
     } else if (list_ == "fonts" && !struck_fonts_.empty() && is_strike(name, attributes)) {
@@ -106,10 +106,13 @@ class StyleList final : public XmlHandler {
   void add_style(std::uint32_t id, std::size_t font) {
     const bool built_in_date =
         (id >= 14 && id <= 17) || id == 22 || (id >= 27 && id <= 31) || (id >= 50 && id <= 58);
+    const bool built_in_time = (id >= 18 && id <= 21) || (id >= 45 && id <= 47);
     const std::size_t format = custom_.contains(id) ? custom_[id] : 0;
     workbook_.styles.push_back(
         {.format = format,
+         .built_in_format = format == 0 ? id : 0,
          .is_date = format == 0 ? built_in_date : workbook_.number_formats[format].is_date(),
+         .is_time = format == 0 ? built_in_time : workbook_.number_formats[format].is_time(),
          .struck = font < struck_fonts_.size() && struck_fonts_[font]});
   }
 

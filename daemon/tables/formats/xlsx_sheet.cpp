@@ -1,9 +1,12 @@
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <memory>
 #include <string>
 #include <utility>
 #include <vector>
+
+#include <fmt/core.h>
 
 #include "daemon/identifiers/dates.hpp"
 #include "daemon/identifiers/text.hpp"
@@ -31,6 +34,22 @@ CellPlace place_of(std::string_view reference) {
   return {column - 1, *line};
 }
 
+constexpr long long seconds_per_day = 86'400;
+
+std::string clock_text(long long seconds) {
+  return fmt::format("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+}
+
+/// `serial` counts days from 1900.
+std::string date_text(double serial) {
+  using namespace std::chrono;
+  const double whole = std::floor(serial);
+  // Rounding must not carry it into the next day.
+  const long long time = std::min(std::llround((serial - whole) * seconds_per_day), seconds_per_day - 1);
+  const std::string date = format_day(Day{1899y / December / 30} + days{static_cast<int>(whole)});
+  return time == 0 ? date : date + ' ' + clock_text(time);
+}
+
 class SheetRecords final : public Records, private XmlHandler {
  public:
   SheetRecords(std::shared_ptr<Workbook> workbook, const std::string& part)
@@ -42,10 +61,12 @@ class SheetRecords final : public Records, private XmlHandler {
     if (!ready_) return nullptr;
     ++record_.line;
     record_.cells.clear();
+    record_.numbers.clear();
     record_.left_off = {};
     if (record_.line < line_) return &record_;  // Empty rows are not stored.
     ready_ = false;
     record_.cells.assign(cells_.begin(), cells_.begin() + static_cast<std::ptrdiff_t>(width_));
+    record_.numbers.swap(numbers_);
     record_.left_off = look_.left_off();
     check_limits(record_);
     return &record_;
@@ -125,6 +146,7 @@ class SheetRecords final : public Records, private XmlHandler {
       struck |= workbook_->struck_strings[index];
     } else if (type_ == "b") {
       shown_ = value_ == "0" ? "FALSE" : "TRUE";
+      numbers_.push_back({.column = next_column_ - 1, .value = value_ == "0" ? 0.0 : 1.0, .is_truth = true});
     } else if (type_.empty() || type_ == "n") {
       show_number();
     } else {
@@ -144,16 +166,26 @@ class SheetRecords final : public Records, private XmlHandler {
   }
 
   void show_number() {
-    using namespace std::chrono;
-    const std::optional<double> number = decimal_of(value_);
+    constexpr double days_from_1900_to_1904 = 1462;
+    constexpr double days_to_year_10000 = 2958466;
+    std::optional<double> number = decimal_of(value_);
     if (!number) {
       shown_ = value_;
-    } else if (style_.is_date && *number >= 1 && *number < 2958466) {
-      const Day epoch = workbook_->counts_from_1904 ? Day{1904y / January / 1} : Day{1899y / December / 30};
-      shown_ = format_day(epoch + days{static_cast<int>(*number)});
+      return;
+    }
+    const bool is_on_calendar = *number >= 0 && *number < days_to_year_10000;
+    if (style_.is_date && is_on_calendar && *number >= 1) {
+      if (workbook_->counts_from_1904) *number += days_from_1900_to_1904;
+      shown_ = date_text(*number);
+    } else if (style_.is_time && is_on_calendar) {
+      shown_ = clock_text(std::llround(*number * seconds_per_day));
     } else {
       workbook_->number_formats[style_.format].append(shown_, *number);
     }
+    numbers_.push_back({.column = next_column_ - 1,
+                        .value = *number,
+                        .format = workbook_->format_codes[style_.format],
+                        .built_in_format = style_.built_in_format});
   }
 
   void read_merge(std::string_view range) {
@@ -171,6 +203,7 @@ class SheetRecords final : public Records, private XmlHandler {
   // The row being parsed.
   std::uint64_t line_ = 0;
   std::vector<std::string> cells_;
+  std::vector<StoredNumber> numbers_;
   std::size_t width_ = 0;
   std::size_t next_column_ = 0;
   std::size_t row_bytes_ = 0;

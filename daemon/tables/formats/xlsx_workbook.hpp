@@ -16,7 +16,10 @@ namespace soden::tables {
 struct CellStyle {
   /// An index into `Workbook::number_formats`.
   std::size_t format = 0;
+  /// Where that is 0, the number of a format that every workbook has.
+  std::uint32_t built_in_format = 0;
   bool is_date = false;
+  bool is_time = false;
   bool struck = false;
 };
 
@@ -50,6 +53,8 @@ struct Workbook {
   std::vector<CellStyle> styles;
   /// The first is the plain one.
   std::vector<NumberFormat> number_formats{1};
+  /// The same as the file writes them.
+  std::vector<std::string> format_codes{1};
   std::string strings;
   std::vector<std::uint32_t> string_ends;
   std::vector<bool> struck_strings;
