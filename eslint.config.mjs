@@ -5,7 +5,7 @@ export default [
   { ignores: ["build*/", ".cache/"] },
   js.configs.recommended,
   {
-    files: ["daemon/console/**/*.js", "tests/integration/console/*.mjs", "tests/integration/console.test.mjs"],
+    files: ["daemon/console/**/*.js", "tests/integration/{browser,console.test}.mjs"],
     languageOptions: { globals: globals.browser },
   },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.nodeBuiltin } },

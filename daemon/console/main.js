@@ -1,6 +1,6 @@
 // The frame around every screen: who is signed in, the menu, and whether the node answers.
 
-import { announcement, dialog, dismiss } from "./kit/dialog.js";
+import { announcement, clearAway, dialog } from "./kit/dialog.js";
 import { button, card, failure, hint, loaded, notice, prose } from "./kit/elements.js";
 import { askOtherTabs, isSignedIn, signIn, signOut, troubleOf } from "./kit/node.js";
 import { refreshAll } from "./kit/state.js";
@@ -122,10 +122,22 @@ const content = (page) =>
     ? [h("header", {}, h("h1", {}, page.title), hint(page.purpose)), page.draw()]
     : notice("plain", t("There is no such page for your role at this node."));
 
+/** Whose work the page holds. @type {string | undefined} */
+let holder;
+
+/** The page goes on after a new sign-in, unless it is someone else's. */
+function forgetOthersWork() {
+  const person = session.read();
+  if (!person) return;
+  holder ??= person.name ?? "";
+  if (holder !== (person.name ?? "")) location.reload();
+}
+
 function frame() {
   document.documentElement.lang = language;
   if (isSigningIn) return null;
   if (!isSignedIn()) return signedOut();
+  forgetOthersWork();
   learnCategories(roster.read()?.categories ?? []);
   const groups = status.read() && session.read() ? menu() : [];
   const wanted = location.hash.slice(1) || "today";
@@ -163,7 +175,7 @@ async function followLink() {
 addEventListener("hashchange", async () => {
   if (await followLink()) return;
   isMenuOpen = false;
-  dismiss();
+  clearAway();
   refreshAll();
   scrollTo(0, 0);
   focus("main");

@@ -67,7 +67,8 @@ bool apply(const Rule& rule, const Policy& policy, const Evidence& evidence, Rul
   if (rule.sort == Rule::Sort::risk) {
     if (!evidence.risk || *evidence.risk < rule.min_risk) return false;
     ruling.score += rule.points;
-    ruling.reasons.push_back(phrase("rule_on_risk", "{} ({:.0f}%)", reason_of(rule), 100 * *evidence.risk));
+    ruling.reasons.push_back(
+        phrase("rule_on_risk", "{} ({:.0f}%)", reason_of(rule), std::nearbyint(100 * *evidence.risk)));
     return true;
   }
   if (rule.is_about_signals()) {

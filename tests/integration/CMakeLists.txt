@@ -1,5 +1,6 @@
-# These use soden as other people's tools do: a browser, an OpenAPI validator, a webhook's receiver, a shell and dpkg.
-foreach(name alerts categories console erasure evidence examples membership openapi procedures signals staff)
+# These use soden as other people's tools do: a browser, a spreadsheet, an OpenAPI validator, a webhook's receiver, a shell and dpkg.
+foreach(name alerts categories console erasure evidence examples membership openapi phrases procedures screens signals
+             staff votes workbooks)
   add_test(NAME ${name} COMMAND node --test-reporter=spec ${CMAKE_CURRENT_SOURCE_DIR}/${name}.test.mjs)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
                        "SODEN=$<TARGET_FILE:soden>;SODEN_RELEASED=${PROJECT_SOURCE_DIR}/.cache/release/soden")

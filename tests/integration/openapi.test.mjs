@@ -87,7 +87,11 @@ test("every operation takes and gives what the served document says, and needs t
     );
   await call("/v1/listings", { phone: [phone(3), phone(4)], category: "fraud", wait: true });
   await call("/v1/import", list, 400);
-  await call("/v1/import?skip_invalid&rejects&sample&wait&replace", list);
+  const { plan } = await call("/v1/import?skip_invalid&replace&preview&rejected_rows=20", list);
+  await call(`/v1/import?skip_invalid&replace&plan=${plan}`, `${list}none2\n`, 409);
+  await call(`/v1/import?skip_invalid&rejects&sample&wait&replace&plan=${plan}`, list);
+  assert.ok((await call("/v1/import?replace&preview", "phone\n")).stopped);
+  assert.ok((await call("/v1/outline?content=borrowers", list)).problem);
   await call("/v1/listings/file?skip_invalid&dry_run", list);
   await call("/v1/listings/remove/file?skip_invalid&column=phone=1", list);
   await call("/v1/listings/remove", { phone: phone(9), count_paired: true });
@@ -120,7 +124,7 @@ test("every operation takes and gives what the served document says, and needs t
     clock: { lender2: 99 },
     timeout: 0,
   });
-  await call("/v1/screen", list);
+  await call("/v1/screen?xlsx", list);
 
   const { disputes } = await call("/v1/disputes", { phone: phone(5), reason: "paid" });
   await call("/v1/disputes/cancel", { id: disputes[0].id });
@@ -182,7 +186,11 @@ test("every operation takes and gives what the served document says, and needs t
   for (const operation of [...untried].filter((one) => one.startsWith("get ")))
     await call(operation.slice(4));
   await call("/v1/disputes?all");
-  await call("/v1/events?types=all");
+  const { events, cursor } = await call("/v1/events?types=all");
+  const earlier = (await call(`/v1/inbox?before=${cursor}`)).events;
+  assert.deepEqual(earlier, events.slice(0, -1).reverse());
+  await call("/v1/inbox/read", { cursor });
+  assert.equal((await call("/v1/inbox?types=all")).read_to, cursor);
   await call("/v1/watch/remove", { reference: "LOAN-1" });
   await call("/v1/policy/undo", {});
   await call("/v1/webhooks/remove", { id: hook.id });

@@ -4,7 +4,7 @@ import { button, outcome, row } from "./elements.js";
 import { Form, form, submit } from "./form.js";
 import { Task } from "./state.js";
 import { h, redraw } from "./view.js";
-import { t } from "./words.js";
+import { explain, t } from "./words.js";
 
 /** @typedef {import("./view.js").View} View */
 /**
@@ -35,15 +35,20 @@ export function ask(question) {
   redraw();
 }
 
-export function dismiss() {
+function dismiss() {
   const opener = asked?.opener;
   asked = undefined;
   redraw();
   // Once the dialog has gone, and perhaps with it the row that opened it.
   queueMicrotask(() => {
     if (opener instanceof HTMLElement)
-      (opener.isConnected ? opener : document.querySelector("main"))?.focus();
+      (opener.isConnected ? opener : document.querySelector("main"))?.focus({ preventScroll: true });
   });
+}
+
+/** For a change of screen. */
+export function clearAway() {
+  asked = announced = undefined;
 }
 
 /** A field if there is one, and otherwise the button that does nothing. @param {HTMLDialogElement | null} element */
@@ -57,12 +62,15 @@ export function dialog() {
   if (!asked) return null;
   const current = asked;
   const { question, answers, task } = current;
-  const go = () =>
-    task.run(async () => {
+  const go = async () => {
+    await task.run(async () => {
       const done = await question.work(answers);
       if (done) announce(done);
       if (asked === current) dismiss();
     });
+    // Closing the dialog does not stop the work.
+    if (task.trouble && asked !== current) announce(explain(task.trouble).text);
+  };
   return h(
     "dialog",
     { key: question, ref: show, "aria-label": question.title, onClose: () => asked === current && dismiss() },

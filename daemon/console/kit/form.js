@@ -27,8 +27,10 @@ export class Form {
     redraw();
   }
 
-  reset() {
-    this.values = { ...this.#initial };
+  /** These, or else all. @param {string[]} names */
+  reset(...names) {
+    for (const name of names.length > 0 ? names : Object.keys(this.values))
+      this.values[name] = this.#initial[name] ?? "";
   }
 
   /** @param {string} name */

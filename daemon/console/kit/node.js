@@ -22,6 +22,9 @@ const tabs = new BroadcastChannel("session");
 const secret = () => sessionStorage.getItem("secret");
 export const isSignedIn = () => secret() !== null;
 
+/** The secret that the node last turned away, which a sleeping tab may still offer. @type {string | null} */
+let lapsed = null;
+
 /** @param {string | null} value */
 function keepSecret(value) {
   if (value === null) sessionStorage.removeItem("secret");
@@ -37,20 +40,23 @@ function forgetAll() {
 
 tabs.addEventListener("message", ({ data }) => {
   if (data.wanted && isSignedIn()) tabs.postMessage({ secret: secret() });
-  if (data.secret && !isSignedIn()) keepSecret(data.secret);
+  if (data.secret && data.secret !== lapsed && !isSignedIn()) keepSecret(data.secret);
   if (data.ended && data.ended === secret()) forgetAll();
 });
 
 export const askOtherTabs = () => tabs.postMessage({ wanted: true });
 
+function lapse() {
+  lapsed = secret() ?? lapsed;
+  keepSecret(null);
+  askOtherTabs();
+}
+
 /** @param {string} code From the link that `soden console` prints. */
 export async function signIn(code) {
   const { token } = await post("/sign-in", { code });
-  // The page may hold what an earlier person looked at.
-  const hadSession = isSignedIn();
   keepSecret(token);
   tabs.postMessage({ secret: token });
-  if (hadSession) location.reload();
 }
 
 export async function signOut() {
@@ -83,7 +89,7 @@ function send(path, body, onProgress) {
       if (request.status === 0) return reject(new Refusal({ code: lost, message: "" }));
       const isJson = request.getResponseHeader("Content-Type")?.startsWith("application/json");
       const reply = isJson ? JSON.parse(request.responseText) : request.responseText;
-      if (request.status === 401 && shown === secret()) keepSecret(null);
+      if (request.status === 401 && path !== "/sign-in" && shown === secret()) lapse();
       return reply.error ? reject(new Refusal(reply.error)) : resolve(reply);
     });
     request.send(body);

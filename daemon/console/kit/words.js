@@ -106,14 +106,17 @@ function wordingOf({ code, arguments: values }) {
   return (isWhole && wording) || undefined;
 }
 
-/** @type {(text: string) => string} */
-const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+/** Unless it begins with a name. @type {(text: string, coded?: Coded) => string} */
+function capitalised(text, coded) {
+  const isNamed = coded?.code !== "other" && coded?.arguments.some((value) => text.startsWith(`${value} `));
+  return isNamed ? text : text.charAt(0).toUpperCase() + text.slice(1);
+}
 
 /**
  * What the node says in `text`, by its code. A lender's own words have none, and stay as they are.
  * @type {(text: string, coded?: Coded) => string}
  */
-export const say = (text, coded) => capitalised((coded && wordingOf(coded)) ?? text);
+export const say = (text, coded) => capitalised((coded && wordingOf(coded)) ?? text, coded);
 
 /** @type {(texts?: string[], coded?: Coded[]) => string[]} */
 export const sayEach = (texts = [], coded = []) => texts.map((text, at) => say(text, coded[at]));
@@ -126,6 +129,7 @@ export const sayEach = (texts = [], coded = []) => texts.map((text, at) => say(t
 export function explain({ code, message, coded_message }) {
   const exact = coded_message && wordingOf(coded_message);
   const general = ownOf(lookUp(failures, code));
-  if (exact || (language === "en" && !general)) return { text: `${capitalised(exact || message)}.` };
+  if (exact || (language === "en" && !general))
+    return { text: `${capitalised(exact || message, coded_message)}.` };
   return { text: general || failures.internal[1], original: language === "en" ? undefined : message };
 }

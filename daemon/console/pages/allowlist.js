@@ -51,8 +51,8 @@ export const allowlistPage = () => [
     form(
       allow,
       personFields(entries),
+      entries.remark("reason", t("Reason")),
       fields(
-        entries.remark("reason", t("Reason")),
         entries.input("expires", t("Last day"), {
           type: "date",
           help: t("90 days from now, if left empty."),

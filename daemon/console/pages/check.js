@@ -27,7 +27,10 @@ const check = () =>
   checking.run(async () => {
     const person = personIn(entries);
     const applied = entries.has("applied") || undefined;
-    return { person, answer: await post("/v1/check", { ...person, ...entries.pick("reference"), applied }) };
+    const answer = await post("/v1/check", { ...person, ...entries.pick("reference"), applied });
+    // Or the next applicant would be recorded as this one.
+    entries.reset("reference", "applied");
+    return { person, answer };
   });
 
 /** With no reference, since it is no new application. @type {(person: Person, allowedHere?: Person) => unknown} */

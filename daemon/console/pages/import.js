@@ -157,6 +157,8 @@ const resultView = (change) => [
 
 function choices() {
   const saved = sources.read()?.sources ?? [];
+  const isGone = options.has("source") && !saved.some(({ name }) => name === options.values.source);
+  if (isGone) options.set("source", "");
   return [
     saved.length > 0 &&
       options.select("source", t("Source"), [["", t("None")], ...saved.map(({ name }) => [name, name])], {

@@ -1,5 +1,5 @@
 import { announce, ask } from "../kit/dialog.js";
-import { button, card, cardWith, facts, folded, hint, loaded, outcome, row } from "../kit/elements.js";
+import { button, card, cardWith, facts, folded, hint, loaded, outcome, prose, row } from "../kit/elements.js";
 import { post } from "../kit/node.js";
 import { Feed, Task } from "../kit/state.js";
 import { table } from "../kit/table.js";
@@ -35,7 +35,8 @@ const reload = () =>
 /** @param {Threshold} threshold */
 function thresholdText({ of, any, score }) {
   const ways = [
-    of.length > 0 && t("at least {0} of these rules hold: {1}", any, of.join(", ")),
+    of.length > 0 &&
+      t("at least {0} of these rules hold: {1}", any, of.map((name) => `\`${name}\``).join(", ")),
     score !== null && t("the score reaches {0}", score),
   ].filter(Boolean);
   return ways.length > 0 ? t("When {0}.", ways.join(t("; or "))) : t("Never");
@@ -56,7 +57,7 @@ const inForce = (current) =>
       ],
       [
         [t("Decision"), ([decision]) => ruling(decision), "whole"],
-        [t("Is reached"), ([, when]) => when],
+        [t("Is reached"), ([, when]) => prose(when)],
       ],
     ),
     table(current.rules, [

@@ -3,8 +3,8 @@ import { button, card, empty, figures, folded, hint, linkTo, loaded, prose, row 
 import { post } from "../kit/node.js";
 import { h } from "../kit/view.js";
 import { number, say, t } from "../kit/words.js";
-import { healthOf, lenderMap, lenderTable } from "../parts/lenders.js";
-import { mayAct, status, unread } from "../session.js";
+import { healthOf, isCrowd, lenderMap, lenderTable } from "../parts/lenders.js";
+import { isRemoved, mayAct, status, unread } from "../session.js";
 import { awaitsOwnVote, setMuted } from "./members.js";
 
 /** @typedef {import("../shapes.js").Status} Status */
@@ -51,7 +51,9 @@ function itemsOf(now) {
     text: `${say(now.warnings?.[at] ?? "", coded)}.`,
   }));
   const [stale, silent] = ["stale", "silent"].map((health) =>
-    now.lenders.filter((one) => !one.self && !one.muted && healthOf(one) === health).map(({ name }) => name),
+    now.lenders
+      .filter((one) => !isRemoved() && !one.self && !one.muted && healthOf(one) === health)
+      .map(({ name }) => name),
   );
   // One item for all the lenders that are away, with why each cannot be reached folded under it.
   /** @type {(names: string[], warning: (typeof warned)[0]) => boolean} */
@@ -146,7 +148,7 @@ function standing(now) {
     now.follows && hint(t("This is a read-only follower of {0}.", now.follows)),
     h(
       "div",
-      { class: "beside" },
+      { class: isCrowd(others) ? "stack" : "beside" },
       card(
         now.consortium,
         others.length > 0 ? lenderMap(now.lenders) : empty(t("No other lender has joined yet.")),
@@ -157,4 +159,4 @@ function standing(now) {
 }
 
 export const todayPage = () =>
-  loaded(status, (now) => [attention(itemsOf(now)), now.lenders.length > 0 && standing(now)]);
+  loaded(status, (now) => [attention(itemsOf(now)), now.lenders.length > 0 && !isRemoved() && standing(now)]);

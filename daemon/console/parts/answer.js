@@ -32,28 +32,26 @@ export const unaskedNotice = (lenders) =>
   notice("warn", t("The guarded lists of these lenders could not be asked: {0}.", withWhy(lenders)));
 
 /** @param {Match} match */
-const remarks = (match) =>
-  [
-    match.protective && badge("warn", t("Verify who is applying")),
-    match.disputed && badge("warn", t("Disputed")),
-    match.surge && badge("warn", t("Came in a surge")),
-    match.allowed_until && badge("good", t("Allowed until {0}", day(match.allowed_until))),
-    match.settled && badge("good", t("Settled on {0}", day(match.settled))),
-    match.same_person && badge("plain", t("Same person")),
-    match.shared && badge("plain", t("Listed with many IDs")),
-    match.amount && badge("plain", t("Amount {0}", bandText(match.amount))),
-    match.days_past_due && badge("plain", t("{0} days past due", bandText(match.days_past_due))),
-  ].filter(Boolean);
+const remarks = (match) => [
+  match.protective && badge("warn", t("Verify who is applying")),
+  match.disputed && badge("warn", t("Disputed")),
+  match.surge && badge("warn", t("Came in a surge")),
+  match.allowed_until && badge("good", t("Allowed until {0}", day(match.allowed_until))),
+  match.settled && badge("good", t("Settled on {0}", day(match.settled))),
+  match.same_person && badge("plain", t("Same person")),
+  match.shared && badge("plain", t("Listed with many IDs")),
+  match.amount && badge("plain", t("Amount {0}", bandText(match.amount))),
+  match.days_past_due && badge("plain", t("{0} days past due", bandText(match.days_past_due))),
+];
 
 /** @param {Match[]} matches */
 export const matchTable = (matches) =>
   table(matches, [
     [t("Lender"), (match) => match.lender],
     [t("Identifier"), (match) => term("field", match.kind)],
-    [t("Category"), (match) => term("category", match.category)],
+    [t("Category"), (match) => row(h("p", {}, term("category", match.category)), remarks(match))],
     [t("Day listed"), (match) => day(match.listed), "whole"],
     [t("Expires"), (match) => day(match.expires), "whole"],
-    matches.some((match) => remarks(match).length > 0) && [t("Remarks"), (match) => row(remarks(match))],
   ]);
 
 /** @param {import("../shapes.js").Signals} signals */

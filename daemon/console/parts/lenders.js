@@ -17,8 +17,14 @@ export const healthOf = ({ stale, in_touch, connected }) =>
   stale ? "stale" : !in_touch ? "silent" : connected ? "linked" : "relayed";
 
 /** It goes on ageing between polls, and while the node is away. @param {Lender} lender */
-const heard = ({ age_seconds }) =>
-  age_seconds === null ? t("Never") : t("{0} ago", span(age_seconds + (Date.now() - status.loadedAt) / 1000));
+function heard({ age_seconds }) {
+  if (age_seconds === null) return t("Never");
+  const age = age_seconds + (Date.now() - status.loadedAt) / 1000;
+  return age < 5 ? t("Just now") : t("{0} ago", span(age));
+}
+
+/** Too many for a small map. @param {Lender[]} others */
+export const isCrowd = (others) => others.length > 6;
 
 /** @type {(name: string, most: number) => string} */
 const shortened = (name, most) =>
@@ -27,9 +33,9 @@ const shortened = (name, most) =>
 /** @type {(lender: Lender, at: number, all: Lender[]) => import("../kit/view.js").View} */
 function spoke(lender, at, all) {
   const health = healthOf(lender);
-  const isCrowded = all.length > 8;
+  const isCrowded = isCrowd(all);
   const degrees = (360 * (at + 0.5)) / all.length - 90;
-  const reach = isCrowded ? 112 : 105;
+  const reach = isCrowded ? 112 : 98;
   const [x, y] = [Math.cos, Math.sin].map((side) => reach * side((degrees * Math.PI) / 180));
   const radius = Math.min(13, 290 / all.length);
   const isLeft = x < 0;
@@ -52,7 +58,8 @@ function spoke(lender, at, all) {
       { transform: `translate(${x} ${y})` },
       h("circle", { r: radius }),
       radius > 8 && h("text", { class: "mark", y: 4 }, tones[health] === "good" ? "✓" : "!"),
-      (all.length <= 60 || tones[health] !== "good") && h("text", place, shortened(lender.name, 16)),
+      (all.length <= 60 || tones[health] !== "good") &&
+        h("text", place, shortened(lender.name, isCrowded ? 16 : 14)),
     ),
   );
 }
@@ -65,7 +72,7 @@ export function lenderMap(lenders) {
     return count > 0 && badge(tones[health], `${term("health", health)}: ${number(count)}`);
   });
   const label = t("A map of this node's links. The table of lenders says the same.");
-  const viewBox = others.length > 8 ? "-230 -230 460 460" : "-175 -148 350 296";
+  const viewBox = isCrowd(others) ? "-244 -244 488 488" : "-150 -140 300 280";
   return [
     h(
       "svg",

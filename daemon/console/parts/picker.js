@@ -40,6 +40,8 @@ export class Picker {
   #reading = new Task();
   /** The last that came, which stays on screen while the next is read. @type {Outline | undefined} */
   #outline;
+  /** @type {keyof typeof details | undefined} */
+  #readAs;
   #isOpen = false;
   #isDraggedOver = false;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -84,16 +86,17 @@ export class Picker {
     this.#reread();
   }
 
-  /** For when the sort of file has changed. */
+  /** For when an option has changed, and with it perhaps the sort of file. */
   reconsider() {
-    this.#reread();
+    if (this.content() === this.#readAs) this.onChange();
+    else this.#reread();
   }
 
   #reread(pause = 0) {
     this.onChange();
     this.#reading.clear();
     clearTimeout(this.#timer);
-    const content = this.content();
+    const content = (this.#readAs = this.content());
     if (!this.file || !content) return;
     const read = () => {
       const asked = this.#timer;

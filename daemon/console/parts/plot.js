@@ -5,8 +5,8 @@ import { percent } from "../kit/words.js";
 
 const [width, height] = [380, 220];
 const ticks = [0, 0.25, 0.5, 0.75, 1];
-/** Series differ in shape as well as colour. */
-const shapes = ["M-4 -4h8v8h-8z", "M0 -6l6 10h-12z", "M0 -4a4 4 0 1 0 0.01 0z", "M0 -5l5 5l-5 5l-5 -5z"];
+/** Series differ in shape as well as colour, and are hollow since their points often meet. */
+const shapes = ["M-4 -4h8v8h-8z", "M0 -6l6 10h-12z", "M0 -4a4 4 0 1 0 0.01 0z", "M0 -7l7 7l-7 7l-7 -7z"];
 
 /** @type {(point: {x: number, y: number}) => string} */
 const placeOf = ({ x, y }) => `${x * width} ${(1 - y) * height}`;
@@ -43,7 +43,7 @@ export function plot(all, { x, y, level, levelName }) {
       "svg",
       {
         class: "plot",
-        viewBox: `-44 -30 ${width + 64} ${height + 72}`,
+        viewBox: `-52 -30 ${width + 76} ${height + 72}`,
         role: "img",
         "aria-label": `${y} / ${x}`,
       },
@@ -62,6 +62,6 @@ export function plot(all, { x, y, level, levelName }) {
   );
 }
 
-/** A share, as a bar beside its figure. @type {(share: number | null, text?: string) => import("../kit/view.js").View} */
+/** A share, as a figure over a bar. @type {(share: number | null, text?: string) => import("../kit/view.js").View} */
 export const bar = (share, text = percent(share)) =>
-  h("span", { class: "bar" }, h("progress", { value: share ?? 0, "aria-hidden": true }), text);
+  h("span", { class: "bar" }, text, h("progress", { value: share ?? 0, "aria-hidden": true }));

@@ -64,8 +64,9 @@ function eventText(event) {
     return event.side === "ours"
       ? t("You have {1} of {2} left today with {0}.", lender, event.left, event.quota)
       : t("{0} has {1} of {2} left today with you.", lender, event.left, event.quota);
-  if (type.startsWith("dispute_"))
-    return `${event.direction === "sent" ? t("To {0}", lender) : t("From {0}", lender)}: ${term("dispute", event.state)}`;
+  const peer = event.direction === "sent" ? t("To {0}", lender) : t("From {0}", lender);
+  if (type === "dispute_opened") return peer;
+  if (type === "dispute_closed") return `${peer}: ${term("dispute", event.state)}`;
   const listing = [lender, term("field", event.kind), term("category", event.category)].join(" · ");
   return [
     h("strong", {}, event.reference),
@@ -101,8 +102,9 @@ function detailView([name, value]) {
   const text =
     typeof value === "number" ? number(value) : typeof value === "string" ? value : JSON.stringify(value);
   if (text.length > 120) return folded(label, h("pre", {}, text));
-  const shown = Object.hasOwn(namedDetails, name) ? term(namedDetails[name], text) : text;
-  return text && h("span", { class: "detail" }, h("small", {}, label), " ", shown);
+  const named = Object.hasOwn(namedDetails, name) ? term(namedDetails[name], text) : text;
+  const shown = /^[0-9a-f]{16,}$/.test(text) ? h("code", { title: text }, text.slice(0, 16)) : named;
+  return text && h("span", { class: "detail" }, h("small", {}, label), " ", shown, " ");
 }
 
 /** @returns {Column<import("../shapes.js").AuditRecord>[]} */
