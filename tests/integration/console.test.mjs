@@ -337,7 +337,7 @@ test("a stopped lender is drawn so at once, and a vote that lacks only a majorit
   assert.equal(await page.locator(".map .silent").count(), 3);
   await tab.inspect("today-silent");
   await tab.press("Tiếng Việt");
-  await page.getByText("Nguyên nhân").click();
+  await page.getByText("Nguyên nhân", { exact: true }).click();
   await tab.see("Không kết nối được với lender2 tại 127.0.0.1:");
   await tab.see("Không đủ đa số thành viên đang liên lạc vì thiếu lender2, lender3, lender4");
   await tab.press("English");

@@ -58,6 +58,26 @@ BOOST_AUTO_TEST_CASE(approvals_of_a_cancelled_proposal_do_not_count_for_the_next
   BOOST_TEST(mesh.status(2).proposals.at(0).approvers == std::vector<std::string>{"lender4"});
 }
 
+BOOST_AUTO_TEST_CASE(nor_does_one_that_was_cast_out_of_reach_and_arrives_after_the_next_is_proposed) {
+  Mesh mesh{5};
+  const std::string first = mesh.propose(0, new_data_key);
+  mesh.advance(1s);
+  mesh.suffer(partition, {1});
+  mesh.approve(1, first);
+  mesh[0].run([&](Core& core) { core.cancel(first); });
+  const std::string second = mesh.propose(0, new_data_key);
+  mesh.advance(1s);
+  mesh.approve(2, second);
+  mesh.heal();
+  mesh.advance(30s);
+  BOOST_TEST(mesh.status(4).roster_version == 0U);
+  BOOST_TEST(mesh.status(1).proposals.at(0).approvers.size() == 2U);
+
+  mesh.approve(1, second);
+  mesh.advance(2s);
+  BOOST_TEST(mesh.status(4).roster_version == 1U);
+}
+
 BOOST_AUTO_TEST_CASE(two_proposals_carried_on_either_side_of_a_flapping_partition_make_one_chain) {
   for (std::uint64_t seed = 1; seed <= 12; ++seed) {
     Mesh mesh{sim::Scenario{.seed = seed, .nodes = 5, .warm_up = 3s}};

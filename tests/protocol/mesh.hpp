@@ -35,7 +35,7 @@ class Mesh : public sim::Cluster {
   }
   bool warns(std::size_t node, std::string_view words) {
     return std::ranges::any_of(status(node).warnings, [&](const Phrase& warning) {
-      return warning.text.find(words) != warning.npos;
+      return warning.text.find(words) != std::string::npos;
     });
   }
 

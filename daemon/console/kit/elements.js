@@ -90,11 +90,13 @@ export const button = (label, press, { look, busy, name } = {}) =>
     label,
   );
 
+/** The node's English, beside a translation that says less. @type {(text: string) => View} */
+export const ownWords = (text) => folded(t("The node's own words"), h("p", { lang: "en" }, prose(text)));
+
 /** @param {import("../shapes.js").Trouble} trouble */
 export function failure(trouble) {
   const { text, original } = explain(trouble);
-  const source = original && folded(t("The node's own words"), h("p", { lang: "en" }, original));
-  return h("div", { role: "alert" }, notice("bad", text, source));
+  return h("div", { role: "alert" }, notice("bad", text, original && ownWords(original)));
 }
 
 /** @type {(label: string, value?: number, max?: number) => View} */

@@ -66,16 +66,17 @@ const troubleBadge = (trouble) =>
 
 /** @param {string} state */
 function guardButtons(state) {
-  if (state === "open" || state === "opening")
-    return change(
-      t("Guard your list"),
-      t(
-        "Members will then ask your node about each applicant, so it must stay up. The first time, this takes a vote.",
-      ),
-      "/v1/guard/on",
-      {},
-    );
+  const isOpen = state === "open" || state === "opening";
   return [
+    (isOpen || state === "awaiting_vote") &&
+      change(
+        t("Guard your list"),
+        t(
+          "Members will then ask your node about each applicant, so it must stay up. The first time, this takes a vote.",
+        ),
+        "/v1/guard/on",
+        {},
+      ),
     state === "guarded" &&
       change(
         t("Change its key"),
@@ -84,13 +85,14 @@ function guardButtons(state) {
         { yes: true },
         true,
       ),
-    change(
-      t("Open your list"),
-      t("Every member can then read your whole list, and keep what it reads."),
-      "/v1/guard/off",
-      { yes: true },
-      true,
-    ),
+    !isOpen &&
+      change(
+        t("Open your list"),
+        t("Every member can then read your whole list, and keep what it reads."),
+        "/v1/guard/off",
+        { yes: true },
+        true,
+      ),
   ];
 }
 

@@ -1,8 +1,20 @@
 import { ask } from "../kit/dialog.js";
-import { button, card, empty, figures, folded, hint, linkTo, loaded, prose, row } from "../kit/elements.js";
+import {
+  button,
+  card,
+  empty,
+  figures,
+  folded,
+  hint,
+  linkTo,
+  loaded,
+  ownWords,
+  prose,
+  row,
+} from "../kit/elements.js";
 import { post } from "../kit/node.js";
 import { h } from "../kit/view.js";
-import { number, say, t } from "../kit/words.js";
+import { language, number, say, t } from "../kit/words.js";
 import { healthOf, isCrowd, lenderMap, lenderTable } from "../parts/lenders.js";
 import { isRemoved, mayAct, status, unread } from "../session.js";
 import { awaitsOwnVote, setMuted } from "./members.js";
@@ -13,7 +25,17 @@ import { awaitsOwnVote, setMuted } from "./members.js";
 
 /** The warnings under which answers or changes are in danger. */
 const grave =
-  /^(this_node|this_follower|store_failing|cloned|rosters_conflict|refounded_|left_out_|no_majority)/;
+  /^(this_node|this_follower|store_failing|notice|cloned|rosters_conflict|refounded_|left_out_|no_majority)/;
+
+/** Those whose English has particulars that their code lacks. */
+const abridged = [
+  "notice",
+  "no_link",
+  "updates_held_up",
+  "store_failing",
+  "list_cannot_move",
+  "cannot_enact",
+];
 
 /** @param {string} lender */
 const acceptSurge = (lender) =>
@@ -44,74 +66,54 @@ function actionFor({ code, arguments: [subject] }) {
   return code.endsWith("runs_low") && mayAct("status") && linkTo("quotas", t("Quotas and signals"));
 }
 
-/** @type {(now: Status) => Item[]} */
-function itemsOf(now) {
-  const warned = (now.coded_warnings ?? []).map((coded, at) => ({
+/** @type {(now: Status) => (Item & {coded: import("../shapes.js").Coded})[]} */
+const warningItems = ({ warnings = [], coded_warnings = [] }) =>
+  coded_warnings.map((coded, at) => ({
     coded,
-    text: `${say(now.warnings?.[at] ?? "", coded)}.`,
+    tone: grave.test(coded.code) ? "bad" : "warn",
+    text: `${say(warnings[at], coded)}.`,
+    action: actionFor(coded),
+    more: language !== "en" && abridged.includes(coded.code) && ownWords(warnings[at]),
   }));
-  const [stale, silent] = ["stale", "silent"].map((health) =>
-    now.lenders
-      .filter((one) => !isRemoved() && !one.self && !one.muted && healthOf(one) === health)
-      .map(({ name }) => name),
-  );
-  // One item for all the lenders that are away, with why each cannot be reached folded under it.
-  /** @type {(names: string[], warning: (typeof warned)[0]) => boolean} */
-  const isAbout = (names, { coded }) =>
-    coded.code === "no_link" && names.includes(String(coded.arguments[0]));
-  /** @param {string[]} names */
-  const causes = (names) => {
-    const own = warned.filter((one) => isAbout(names, one));
-    return (
-      own.length > 0 &&
-      folded(
-        t("Why"),
-        own.map(({ text }) => hint(text)),
-      )
-    );
-  };
-  const votes = mayAct("operate") ? now.proposals.filter(awaitsOwnVote).length : 0;
+
+/** @type {(now: Status) => (Item | false)[]} */
+function waitingItems({ open_disputes, proposals }) {
+  const disputes = mayAct("disputes") ? open_disputes : 0;
+  const votes = mayAct("operate") ? proposals.filter(awaitsOwnVote).length : 0;
   const alerts = (mayAct("events") && unread.read()?.unread) || 0;
-  /** @type {(Item | false)[]} */
-  const items = [
-    stale.length > 0 && {
-      tone: "bad",
-      text: t("Stale lenders, whose latest changes may be missing: {0}.", stale.join(", ")),
-      more: causes(stale),
-    },
-    silent.length > 0 && {
-      tone: "warn",
-      text: t("Out of touch: {0}.", silent.join(", ")),
-      more: causes(silent),
-    },
-    mayAct("disputes") &&
-      now.open_disputes > 0 && {
-        tone: "warn",
-        text: t("Disputes that await your review: {0}.", now.open_disputes),
-        action: linkTo("disputes", t("Review them")),
-      },
-    votes > 0 && {
-      tone: "warn",
-      text: t("Proposals that await your vote: {0}.", votes),
-      action: linkTo("members", t("Vote")),
-    },
-    alerts > 0 && {
-      tone: "warn",
-      text: t("Unread alerts: {0}.", alerts >= 1000 ? "999+" : alerts),
-      action: linkTo("alerts", t("Read them")),
-    },
-    ...warned
-      .filter((one) => !isAbout([...stale, ...silent], one))
-      .map(
-        ({ coded, text }) =>
-          /** @type {Item} */ ({
-            tone: grave.test(coded.code) ? "bad" : "warn",
-            text,
-            action: actionFor(coded),
-          }),
-      ),
+  /** @type {(text: string, page: string, label: string) => Item} */
+  const item = (text, page, label) => ({ tone: "warn", text, action: linkTo(page, label) });
+  return [
+    disputes > 0 && item(t("Disputes that await your review: {0}.", disputes), "disputes", t("Review them")),
+    votes > 0 && item(t("Proposals that await your vote: {0}.", votes), "members", t("Vote")),
+    alerts > 0 && item(t("Unread alerts: {0}.", alerts >= 1000 ? "999+" : alerts), "alerts", t("Read them")),
   ];
-  return items.filter((item) => item !== false).sort((one, other) => one.tone.localeCompare(other.tone));
+}
+
+/** Gravest first. The lenders that are away share an item, with why each cannot be reached folded under it. @param {Status} now */
+function itemsOf(now) {
+  const warned = warningItems(now);
+  const others = isRemoved() ? [] : now.lenders.filter(({ self, muted }) => !self && !muted);
+  const [stale, silent] = ["stale", "silent"].map((health) =>
+    others.filter((one) => healthOf(one) === health).map(({ name }) => name),
+  );
+  /** @param {string[]} names */
+  const causesOf = (names) =>
+    warned.filter(({ coded }) => coded.code === "no_link" && names.includes(String(coded.arguments[0])));
+  /** @type {(names: string[], tone: Item["tone"], text: string) => Item | false} */
+  const away = (names, tone, text) => {
+    const causes = causesOf(names).map((cause) => [hint(cause.text), cause.more]);
+    return names.length > 0 && { tone, text, more: causes.length > 0 && folded(t("Why"), causes) };
+  };
+  const folds = causesOf([...stale, ...silent]);
+  return [
+    away(stale, "bad", t("Stale lenders, whose latest changes may be missing: {0}.", stale.join(", "))),
+    away(silent, "warn", t("Out of touch: {0}.", silent.join(", "))),
+    ...waitingItems(now),
+    ...warned.filter((item) => !folds.includes(item)),
+  ]
+    .filter((item) => item !== false)
+    .sort((one, other) => Number(other.tone === "bad") - Number(one.tone === "bad"));
 }
 
 /** @param {Item[]} items */

@@ -29,7 +29,7 @@ Json mark_inbox_read(const Call& call) {
 
 const Routes inbox_routes{
     {"GET", "/v1/inbox", Scope::events, "A page of events, newest first, and how many are unread",
-     on(Lane::short_calls, tell_inbox), takes_query},
+     on(Lane::batches, tell_inbox), takes_query},
     {"POST", "/v1/inbox/read", Scope::events, "Mark the events up to a cursor as read",
      on(Lane::short_calls, mark_inbox_read)},
 };

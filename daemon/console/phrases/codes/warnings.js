@@ -101,7 +101,7 @@ export const warningCodes = {
 
   // Guarded lists and signals.
   guard_awaits_vote: [
-    "",
+    "your list is not guarded until the members vote to allow guarded lists",
     "danh sách của bạn chưa được bảo vệ cho đến khi các thành viên biểu quyết cho phép",
   ],
   list_cannot_move: [
