@@ -22,117 +22,158 @@ import { webhooksPage } from "./pages/webhooks.js";
 import { isMember, isOwnNode, isRemoved, may, mayAct, status, unread } from "./session.js";
 
 /**
- * @typedef {{name: string, title: string, purpose: string, draw: () => import("./kit/view.js").View,
- *   count?: () => number | undefined}} Page
+ * @typedef {object} Page
+ * @property {string} name What follows the # in its address.
+ * @property {string} title
+ * @property {string} purpose
+ * @property {boolean} isShown
+ * @property {() => import("./kit/view.js").View} draw
+ * @property {() => number | undefined} [count] How many things await the person there.
  */
 
-/** @type {(name: string, draw: Page["draw"], title: string, purpose: string, count?: Page["count"]) => Page} */
-const page = (name, draw, title, purpose, count) => ({ name, draw, title, purpose, count });
-
+/** @returns {Page[]} */
 const desk = () => [
-  page("today", todayPage, t("Today"), t("What needs attention, and how the consortium stands.")),
-  may("check") &&
-    !isRemoved() &&
-    page("check", checkPage, t("Check"), t("Ask every lender's list about one applicant.")),
-  may("check") &&
-    !isRemoved() &&
-    page(
-      "screen",
-      screenPage,
-      t("Screen a file"),
-      t("Check every row of a spreadsheet, and get it back with the answers."),
-    ),
-  mayAct("events") &&
-    page(
-      "alerts",
-      alertsPage,
-      t("Alerts"),
-      t("News of your borrowers and of the consortium, newest first."),
-      () => unread.read()?.unread,
-    ),
-  mayAct("disputes") &&
-    page(
-      "disputes",
-      disputesPage,
-      t("Disputes"),
-      t("Listings that one lender has asked another to review."),
-      () => status.read()?.open_disputes,
-    ),
-  may("explain") &&
-    page(
-      "explain",
-      explainPage,
-      t("Explain a check"),
-      t("A recorded check as it was answered, and the customer's notice."),
-    ),
-  (may("audit") || (may("erase") && !isRemoved())) &&
-    page("requests", requestsPage, t("A person's data"), t("Answer a request for access or for erasure.")),
+  {
+    name: "today",
+    title: t("Today"),
+    purpose: t("What needs attention, and how the consortium stands."),
+    isShown: true,
+    draw: todayPage,
+  },
+  {
+    name: "check",
+    title: t("Check"),
+    purpose: t("Ask every lender's list about one applicant."),
+    isShown: may("check") && !isRemoved(),
+    draw: checkPage,
+  },
+  {
+    name: "screen",
+    title: t("Screen a file"),
+    purpose: t("Check every row of a spreadsheet, and get it back with the answers."),
+    isShown: may("check") && !isRemoved(),
+    draw: screenPage,
+  },
+  {
+    name: "alerts",
+    title: t("Alerts"),
+    purpose: t("News of your borrowers and of the consortium, newest first."),
+    isShown: mayAct("events"),
+    draw: alertsPage,
+    count: () => unread.read()?.unread,
+  },
+  {
+    name: "disputes",
+    title: t("Disputes"),
+    purpose: t("Listings that one lender has asked another to review."),
+    isShown: mayAct("disputes"),
+    draw: disputesPage,
+    count: () => status.read()?.open_disputes,
+  },
+  {
+    name: "explain",
+    title: t("Explain a check"),
+    purpose: t("A recorded check as it was answered, and the customer's notice."),
+    isShown: may("explain"),
+    draw: explainPage,
+  },
+  {
+    name: "requests",
+    title: t("A person's data"),
+    purpose: t("Answer a request for access or for erasure."),
+    isShown: may("audit") || (may("erase") && !isRemoved()),
+    draw: requestsPage,
+  },
 ];
 
+/** @returns {Page[]} */
 const ownList = () => [
-  mayAct("listings") &&
-    page(
-      "listings",
-      listingsPage,
-      t("Add and withdraw"),
-      t("Change one person's listings. Every member gets the change at once."),
-    ),
-  mayAct("listings") &&
-    page(
-      "import",
-      importPage,
-      t("Import"),
-      t("Take your list from a file. Nothing changes until you have seen a preview."),
-    ),
-  mayAct("listings") &&
-    page(
-      "sources",
-      sourcesPage,
-      t("Sources"),
-      t("How each of your exports is read, and what each import did."),
-    ),
-  mayAct("allowlist") &&
-    page(
-      "allowlist",
-      allowlistPage,
-      t("Allowlist"),
-      t("Identifiers whose listings your decisions disregard. No other lender sees them."),
-    ),
-  mayAct("watch") &&
-    page(
-      "book",
-      bookPage,
-      t("Watched book"),
-      t("Get an alert when another lender lists one of your borrowers."),
-    ),
+  {
+    name: "listings",
+    title: t("Add and withdraw"),
+    purpose: t("Change one person's listings. Every member gets the change at once."),
+    isShown: mayAct("listings"),
+    draw: listingsPage,
+  },
+  {
+    name: "import",
+    title: t("Import"),
+    purpose: t("Take your list from a file. Nothing changes until you have seen a preview."),
+    isShown: mayAct("listings"),
+    draw: importPage,
+  },
+  {
+    name: "sources",
+    title: t("Sources"),
+    purpose: t("How each of your exports is read, and what each import did."),
+    isShown: mayAct("listings"),
+    draw: sourcesPage,
+  },
+  {
+    name: "allowlist",
+    title: t("Allowlist"),
+    purpose: t("Identifiers whose listings your decisions disregard. No other lender sees them."),
+    isShown: mayAct("allowlist"),
+    draw: allowlistPage,
+  },
+  {
+    name: "book",
+    title: t("Watched book"),
+    purpose: t("Get an alert when another lender lists one of your borrowers."),
+    isShown: mayAct("watch"),
+    draw: bookPage,
+  },
 ];
 
+/** @returns {Page[]} */
 const consortium = () => [
-  page("members", membersPage, t("Members"), t("Who takes part, and the votes that change it."), () =>
-    mayAct("operate") ? status.read()?.proposals.filter(awaitsOwnVote).length : 0,
-  ),
-  page(
-    "policy",
-    policyPage,
-    t("Policy"),
-    t("How listings become your decisions, and how well that has worked."),
-  ),
-  isMember() &&
-    page(
-      "quotas",
-      quotasPage,
-      t("Quotas and signals"),
-      t("How much the members ask of you, and you of them."),
-    ),
+  {
+    name: "members",
+    title: t("Members"),
+    purpose: t("Who takes part, and the votes that change it."),
+    isShown: true,
+    draw: membersPage,
+    count: () => (mayAct("operate") ? status.read()?.proposals.filter(awaitsOwnVote).length : 0),
+  },
+  {
+    name: "policy",
+    title: t("Policy"),
+    purpose: t("How listings become your decisions, and how well that has worked."),
+    isShown: true,
+    draw: policyPage,
+  },
+  {
+    name: "quotas",
+    title: t("Quotas and signals"),
+    purpose: t("How much the members ask of you, and you of them."),
+    isShown: isMember(),
+    draw: quotasPage,
+  },
 ];
 
+/** @returns {Page[]} */
 const administration = () => [
-  may("audit") && page("audit", auditPage, t("Audit"), t("What was done at this node, and by whom.")),
-  may("admin") &&
-    isOwnNode() &&
-    page("access", accessPage, t("Staff and tokens"), t("The people and apps that may use this node.")),
-  mayAct("operate") &&
-    page("webhooks", webhooksPage, t("Webhooks"), t("Where alerts are posted for your own systems.")),
+  {
+    name: "audit",
+    title: t("Audit"),
+    purpose: t("What was done at this node, and by whom."),
+    isShown: may("audit"),
+    draw: auditPage,
+  },
+  {
+    name: "access",
+    title: t("Staff and tokens"),
+    purpose: t("The people and apps that may use this node."),
+    isShown: may("admin") && isOwnNode(),
+    draw: accessPage,
+  },
+  {
+    name: "webhooks",
+    title: t("Webhooks"),
+    purpose: t("Where alerts are posted for your own systems."),
+    isShown: mayAct("operate"),
+    draw: webhooksPage,
+  },
 ];
 
 export const menu = () =>
@@ -142,5 +183,5 @@ export const menu = () =>
     { title: t("Consortium"), pages: consortium() },
     { title: t("Administration"), pages: administration() },
   ]
-    .map(({ title, pages }) => ({ title, pages: pages.filter((one) => one !== false) }))
+    .map(({ title, pages }) => ({ title, pages: pages.filter(({ isShown }) => isShown) }))
     .filter(({ pages }) => pages.length > 0);

@@ -126,7 +126,8 @@ BOOST_AUTO_TEST_CASE(what_is_left_off_is_counted_by_cause_and_may_be_kept) {
   const std::string path = export_named("filler-one-phone-200-people.csv");
   EXPECT_JSON(only(node.must({"import", path}), {"added", "left_off"}),
               R"({"added": 200, "left_off":
-                  [{"cause": "the phone stands under many people", "rows": 0, "cells": 200, "first_line": 2}]})");
+                  [{"cause": "the phone stands under many people", "rows": 0, "cells": 200, "first_line": 2,
+                    "coded_cause": {"code": "shared_cell", "arguments": ["phone"]}}]})");
   EXPECT_JSON(only(node.must({"import", path, "--keep", "shared"}), {"added", "left_off"}),
               R"({"added": 1, "left_off": []})");
 }

@@ -14,7 +14,9 @@ BOOST_AUTO_TEST_CASE(a_listing_is_added_found_and_removed) {
       R"({"added": 1, "changed": 0, "unchanged": 0, "clock": {"lender1": 1}})");
   EXPECT_JSON(node.post("/v1/check", {{"phone", {"0987654321", "+84913582746", "0913582746"}}}),
               R"json({"verdict": "listed", "lenders": 1, "stale": [], "unasked": [], "clock": {"lender1": 1},
-          "decision": "review", "score": 10, "reasons": ["an identifier is listed (lender1)"], "matches": [{"kind": "phone",
+          "decision": "review", "score": 10, "reasons": ["an identifier is listed (lender1)"],
+          "coded_reasons": [{"code": "rule", "arguments": [{"code": "identifier_listed", "arguments": []}, "lender1"]}],
+          "matches": [{"kind": "phone",
                   "lender": "lender1", "category": "fraud", "disputed": false, "same_person": false, "listed": ")json" +
                   listed + R"(", "expires": ")" + expires + R"("}]})");
   EXPECT_JSON(node.post("/v1/listings/remove", {{"phone", "0913582746"}}),

@@ -52,10 +52,9 @@ export class Tab {
 
   /** What is not one of the page's sentences stays as it is. */
   say(english, ...values) {
-    const own = (text) => (this.language === "vi" ? vietnamese[text] : text);
-    const sentence =
-      own(english) ??
-      (own(english.replace(/…$/, "")) ?? english).replace(/…?$/, english.endsWith("…") ? "…" : "");
+    const own = this.language === "vi" ? vietnamese : {};
+    // Some buttons put the dots after the label of the action that they lead to.
+    const sentence = own[english] ?? english.replace(/.*(?=…$)/, (action) => own[action] ?? action);
     return sentence.replace(/\{(\d)\}/g, (_, at) => values[at]);
   }
 

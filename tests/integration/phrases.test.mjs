@@ -9,8 +9,7 @@ import { codes } from "../../daemon/console/phrases/codes.js";
 import { failures } from "../../daemon/console/phrases/failures.js";
 import { terms } from "../../daemon/console/phrases/terms.js";
 import { vietnamese } from "../../daemon/console/phrases/vietnamese.js";
-
-const root = path.join(import.meta.dirname, "../..");
+import { root } from "./nodes.mjs";
 
 /** The files at or under these paths, with adjacent string literals joined. */
 const sourceOf = (ending, ...places) =>
@@ -81,7 +80,7 @@ test("so has every error that a service can give", () => {
 
 test("each sentence that is known by its text is still said so", () => {
   const source = sourceOf("pp", "daemon", "net", "keys").replace(known, "");
-  // These two are put together from parts.
+  // Some are put together from parts.
   const parts = /\{\}|^that cannot be proposed: |^the (?=\{\} )|[;.]$/;
   for (const start of found(known, /\{"\w+",\s+"([^"]+)"/g, 30))
     for (const piece of start.split(parts)) assert.ok(source.includes(piece.trim()), `${start}: ${piece}`);

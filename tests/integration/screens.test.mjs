@@ -291,12 +291,12 @@ for (const [language, size, base] of [
     screen("alerts", "the newest come first, and stay read for that reader alone", async () => {
       await tab.row(`HD-${base + 1}`).waitFor();
       await tab.inspect("alerts-unread");
-      await eventually(async () => {
-        if (await tab.button("Mark all as read").count()) await tab.press("Mark all as read");
-        return (await tab.page.locator("tr.unread").count()) === 0;
-      });
+      const unread = (n) => tab.page.locator("tr.unread", { hasText: `HD-${base + n}` });
+      await tab.press("Mark all as read");
+      await unread(1).waitFor({ state: "detached" });
       soden("lender3", "add", "--phone", phone(base + 2));
-      await tab.page.locator("tbody tr:first-child.unread", { hasText: `HD-${base + 2}` }).waitFor();
+      await unread(2).waitFor();
+      assert.match(await tab.card("Inbox").innerText(), new RegExp(`HD-${base + 2}.*HD-${base + 1}`, "s"));
     });
 
     screen("requests", "what is held of a person is shown, and then erased", async () => {

@@ -16,7 +16,7 @@ import { post } from "../kit/node.js";
 import { h } from "../kit/view.js";
 import { language, number, say, t } from "../kit/words.js";
 import { healthOf, isCrowd, lenderMap, lenderTable } from "../parts/lenders.js";
-import { isRemoved, mayAct, status, unread } from "../session.js";
+import { isMember, isRemoved, mayAct, status, unread } from "../session.js";
 import { awaitsOwnVote, setMuted } from "./members.js";
 
 /** @typedef {import("../shapes.js").Status} Status */
@@ -63,7 +63,7 @@ function actionFor({ code, arguments: [subject] }) {
   if (code === "notice") return mayAct("operate") && button(t("Dismiss"), dismissNotices);
   if (code === "import_overdue") return mayAct("listings") && linkTo("sources", t("Sources"));
   if (code === "webhook_failing") return mayAct("operate") && linkTo("webhooks", t("Webhooks"));
-  return code.endsWith("runs_low") && mayAct("status") && linkTo("quotas", t("Quotas and signals"));
+  return code.endsWith("runs_low") && isMember() && linkTo("quotas", t("Quotas and signals"));
 }
 
 /** @type {(now: Status) => (Item & {coded: import("../shapes.js").Coded})[]} */
