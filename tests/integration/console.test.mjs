@@ -336,12 +336,13 @@ test("a stopped lender is drawn so at once, and a vote that lacks only a majorit
   await tab.see("Out of touch: lender2, lender3, lender4.");
   assert.equal(await page.locator(".map .silent").count(), 3);
   await tab.inspect("today-silent");
+  await stop("lender5");
   await tab.press("Tiếng Việt");
   await page.getByText("Nguyên nhân", { exact: true }).click();
   await tab.see("Không kết nối được với lender2 tại 127.0.0.1:");
-  await tab.see("Không đủ đa số thành viên đang liên lạc vì thiếu lender2, lender3, lender4");
+  await tab.see("Không đủ đa số thành viên đang liên lạc vì thiếu lender2, lender3, lender4, lender5");
   await tab.press("English");
-  for (const n of [2, 3]) await start(`lender${n}`);
+  for (const n of [2, 3, 5]) await start(`lender${n}`);
   await eventually(() => soden("lender1", "status").roster_version === 1);
 });
 

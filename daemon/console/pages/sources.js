@@ -117,10 +117,7 @@ function editor() {
             readOnly: Boolean(editing?.source),
             placeholder: "core-banking",
           }),
-          settings.select("every", t("Warn if there is no import for"), [
-            ["", t("Do not warn")],
-            ...intervals,
-          ]),
+          settings.select("every", t("Overdue after"), [["", t("Do not warn")], ...intervals]),
         ),
         picker.draw(),
         hint(t("An import is stopped if it goes past one of these guards.")),

@@ -61,14 +61,26 @@ export class Picker {
     this.file = this.#outline = undefined;
     this.#reading.clear();
     this.#forgetChoices();
-    for (const { name, value } of source?.options ?? []) {
-      const { values } = this.#options;
-      if (name === "sheet") this.#sheets.add(value);
-      else if (name === "keep") for (const keep of value.split(",")) values[`keep_${keep}`] = "true";
-      else if (name !== "column") values[name] = values[name] ? `${values[name]}; ${value}` : value;
+    if (source) for (const { name, value } of source.options) this.#adopt(name, value, source.columns);
+  }
+
+  /** @type {(name: string, value: string, columns: import("../shapes.js").FileColumn[]) => void} */
+  #adopt(name, value, columns) {
+    const { values } = this.#options;
+    if (name === "sheet") {
+      this.#sheets.add(value);
+    } else if (name === "keep") {
+      for (const keep of value.split(",")) values[`keep_${keep}`] = "true";
+    } else if (name === "column") {
+      // It names a position or, from the command line, a header in any case and with or without its accents.
+      const [field, named] = value.split(/=(.*)/);
+      columns.forEach(({ header }, at) => {
+        const isNamed = header.trim().localeCompare(named, "en", { sensitivity: "base" }) === 0;
+        if (isNamed || Number(named) === at + 1) this.#columns.set(at + 1, field);
+      });
+    } else {
+      values[name] = values[name] ? `${values[name]}; ${value}` : value;
     }
-    if (source?.options.some(({ name }) => name === "column"))
-      source.columns.forEach(({ read_as }, at) => this.#columns.set(at + 1, read_as));
   }
 
   #forgetChoices() {

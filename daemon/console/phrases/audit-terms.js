@@ -99,6 +99,8 @@ export const auditTerms = {
     names_lenders: ["Names lenders", "Nêu tên các bên"],
     yes: ["Yes", "Có"],
     no: ["No", "Không"],
+    on: ["On", "Bật"],
+    off: ["Off", "Tắt"],
     expires: ["Expires", "Hết hạn"],
     role: ["Role", "Vai trò"],
     scope: ["Scope", "Quyền"],

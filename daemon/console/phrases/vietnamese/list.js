@@ -91,7 +91,7 @@ export const list = {
   "1 day": "1 ngày",
   "Change {0}": "Sửa {0}",
   "A new source": "Nguồn mới",
-  "Warn if there is no import for": "Cảnh báo nếu không nhập trong",
+  "Overdue after": "Báo quá hạn sau",
   "Do not warn": "Không cảnh báo",
   "An import is stopped if it goes past one of these guards.":
     "Lần nhập sẽ bị dừng nếu vượt một trong các ngưỡng an toàn sau.",
