@@ -47,7 +47,16 @@ test("every code of a phrase has its Vietnamese", () => {
   assert.deepEqual(lacking([...said, ...found(known, /\{"(\w+)",/g, 30)], codes), []);
 });
 
-test("so has every refusal of a cell, every cause for leaving a row off, and every doubt", () => {
+test("no wording asks for an argument that its phrase lacks", () => {
+  const said = [...sourceOf("pp", "daemon", "keys").matchAll(/\bphrase\(\s*"(\w+)",\s*"([^"]*)"/g)];
+  for (const [, code, english] of [...said, ...known.matchAll(/\{"(\w+)",\s+"([^"]*)"/g)]) {
+    const places = [...english.matchAll(/\{(\d?)/g)].map(([, digit], at) => Number(digit || at));
+    for (const [, wanted] of codes[code].join().matchAll(/\{(\d)/g))
+      assert.ok(places.includes(Number(wanted)), `${code} has no argument ${wanted}`);
+  }
+});
+
+test("every refusal of a cell, cause for leaving a row off, and doubt has its Vietnamese", () => {
   const cells = ["canonical", "forms", "phone", "tel_link", "world_email", "world_phone"].map(
     (name) => `daemon/identifiers/${name}.cpp`,
   );
@@ -65,7 +74,7 @@ test("so has every refusal of a cell, every cause for leaving a row off, and eve
   assert.deepEqual(lacking(stock.map(codeOf), codes), []);
 });
 
-test("so has every error that a service can give", () => {
+test("every error that a service can give has its Vietnamese", () => {
   const source = sourceOf(
     "pp",
     "daemon/services",
