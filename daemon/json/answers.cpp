@@ -45,14 +45,6 @@ void append_signals(std::string& out, const PersonSignals& seen) {
   out += "]},";
 }
 
-PersonSignals signals_in(const Json& shown) {
-  const Json& applied = shown.at("applied");
-  PersonSignals seen{{{applied.at("hour"), applied.at("day"), applied.at("week"), applied.at("lenders")},
-                      shown.at("borrowing")}};
-  for (const Json& unasked : shown.at("unasked")) seen.unasked.push_back({.lender = unasked.at("lender")});
-  return seen;
-}
-
 /// Adds them to the object that `out` is in the middle of.
 void append_members(std::string& out, const Json& object) {
   const std::string text = dump(object);
@@ -132,38 +124,6 @@ std::string answer_text(const Answers& answers, std::size_t person) {
   text.reserve(512);
   AnswerWriter{answers}.append(text, person);
   return text;
-}
-
-Answers answers_in(const Json& list) {
-  Answers answers;
-  if (!list.empty()) list.front().at("stale").get_to(answers.stale);
-  for (const Json& answer : list) {
-    if (answer.value("reason", "") == name_of(Doubt::invalid_identifier)) {
-      answers.incomplete.push_back(answers.matches.size());
-    } else if (answer.value("reason", "") == name_of(Doubt::unasked_lenders)) {
-      answers.too_many_unasked.push_back(answers.matches.size());
-    } else if (answer.contains("reason")) {
-      answers.doubt = doubt_named(answer["reason"].get<std::string>()).value_or(Doubt::catching_up);
-    }
-    answers.check_ids.push_back(risk::mark_from_hex(answer.value("check_id", "")).value_or(0));
-    if (answer.contains("signals")) answers.signals.push_back(signals_in(answer["signals"]));
-    Matches& matches = answers.matches.emplace_back();
-    for (const Json& match : answer.at("matches")) {
-      const auto text = [&](const char* key) { return match.at(key).get<std::string>(); };
-      matches.push_back({kind_named(text("kind")).value(), text("lender"), text("category"),
-                         parse_iso_day(text("listed")), parse_iso_day(text("expires")), match.at("disputed"),
-                         match.at("same_person")});
-    }
-    using enum risk::Decision;
-    const Json& decision = answer.at("decision");
-    answers.rulings.push_back({decision == "allow"    ? allow
-                               : decision == "review" ? review
-                                                      : deny,
-                               answer.at("score")});
-    for (const Json& reason : answer.at("reasons"))
-      answers.rulings.back().reasons.emplace_back(reason.get<std::string>());
-  }
-  return answers;
 }
 
 }  // namespace soden

@@ -29,7 +29,4 @@ class AnswerWriter {
 /// One person's answer, alone.
 [[nodiscard]] std::string answer_text(const Answers& answers, std::size_t person);
 
-/// Reads back a list of answers to one batch, without their clock and the names of unasked lenders.
-[[nodiscard]] Answers answers_in(const Json& list);
-
 }  // namespace soden

@@ -33,9 +33,7 @@ class Replies {
   void failure(const Error& failure);
   void integer(std::uint64_t value) { line(':', std::to_string(value)); }
   /// 0 or 1, as the set commands give them.
-  void bit(bool value) {
-    for (const char c : {':', value ? '1' : '0', '\r', '\n'}) bytes.push_back(c);
-  }
+  void bit(bool value) { bytes += value ? ":1\r\n" : ":0\r\n"; }
   /// As RedisBloom gives it: a boolean where the protocol has one.
   void flag(bool value) { protocol == 2 ? bit(value) : line('#', value ? "t" : "f"); }
   void bulk(std::string_view text);

@@ -4,9 +4,9 @@
 
 namespace soden {
 
-/// Under a limit on its data, has all threads share one heap, and keeps large buffers out of it. What a heap
-/// has freed still counts against the limit, and is of no use to the others. Call it before any thread
-/// starts.
+/// Has the heap keep buffers of a request's size for reuse, and return larger ones. Under a limit on its
+/// data, has all threads share one heap, and keeps large buffers out of it. What a heap has freed still
+/// counts against the limit, and is of no use to the others. Call it before any thread starts.
 void tune_heap();
 
 /// Whether this process could take so many more bytes, by the least of its data limit, its control group's

@@ -24,7 +24,7 @@ std::vector<Breach> breaches_of(const risk::Guards& guards, const ImportRisks& r
 
 std::string name_of_plan(const BulkPlan& plan, const Hash& file) {
   const Tally& tally = plan.tally;
-  const std::vector<Mark>& dropped = plan.leftovers.marks;
+  const std::span<const Mark> dropped = plan.leftovers.marks;
   const std::array counts{tally.added,     tally.changed,  tally.removed,    tally.unchanged, tally.expired,
                           tally.held_back, tally.relisted, tally.taken_over, tally.spared};
   const std::string outcome = fmt::format(

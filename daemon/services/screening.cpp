@@ -31,23 +31,26 @@ std::vector<std::string> answer_headers(const Layout& layout, bool has_signals) 
   return headers;
 }
 
+/// Each once, in alphabetical order.
+template <class NameOf>
+std::string names_among(const Matches& matches, const NameOf& name_of_match) {
+  if (matches.size() == 1) return std::string{name_of_match(matches.front())};
+  std::set<std::string_view> names;
+  for (const Match& match : matches) names.insert(name_of_match(match));
+  return fmt::to_string(fmt::join(names, " "));
+}
+
 /// From `listed_by` to `disputed`.
-std::vector<std::string> match_cells(const Matches& matches, const std::vector<std::string>& categories) {
-  if (matches.empty()) return std::vector<std::string>(7);
-  std::set<std::string_view> lenders;
-  std::set<std::string_view> kinds;
-  for (const Match& match : matches) {
-    lenders.insert(match.lender);
-    kinds.insert(name_of(match.kind));
-  }
+std::array<std::string, 7> match_cells(const Matches& matches, const std::vector<std::string>& categories) {
+  if (matches.empty()) return {};
   const auto rank = [&](const Match& match) { return std::ranges::find(categories, match.category); };
-  return {fmt::to_string(fmt::join(lenders, " ")),
-          fmt::to_string(fmt::join(kinds, " ")),
+  return {names_among(matches, std::mem_fn(&Match::lender)),
+          names_among(matches, [](const Match& match) { return name_of(match.kind); }),
           std::ranges::max_element(matches, {}, rank)->category,
           format_day(std::ranges::min_element(matches, {}, &Match::listed)->listed),
           format_day(std::ranges::max_element(matches, {}, &Match::expires)->expires),
-          fmt::to_string(std::ranges::any_of(matches, &Match::same_person)),
-          fmt::to_string(std::ranges::any_of(matches, &Match::disputed))};
+          std::ranges::any_of(matches, &Match::same_person) ? "true" : "false",
+          std::ranges::any_of(matches, &Match::disputed) ? "true" : "false"};
 }
 
 std::vector<std::string> signal_cells(const Answers& answers, std::size_t person) {
@@ -75,13 +78,17 @@ std::vector<std::string> answer_cells(const Screening::Outcome& outcome,
   const auto doubt = answers.doubt_about(outcome.person);
   const bool node_doubts = verdict == Verdict::unknown && doubt != Doubt::invalid_identifier;
   const risk::Ruling& ruling = answers.rulings[outcome.person];
-  std::vector<std::string> cells{std::string{name_of(verdict)},
-                                 std::to_string(answers.lenders(outcome.person))};
+  std::vector<std::string> cells;
+  cells.reserve(16);
+  cells.emplace_back(name_of(verdict));
+  cells.push_back(std::to_string(answers.lenders(outcome.person)));
   std::ranges::move(match_cells(answers.matches[outcome.person], categories), std::back_inserter(cells));
-  cells.insert(cells.end(), {fmt::to_string(fmt::join(answers.stale, " ")),
-                             std::string{node_doubts ? name_of(*doubt) : outcome.rejection},
-                             std::string{name_of(ruling.decision)}, fmt::to_string(ruling.score),
-                             fmt::format("{}", fmt::join(ruling.reasons, "; "))});
+  cells.push_back(answers.stale.empty() ? "" : fmt::to_string(fmt::join(answers.stale, " ")));
+  cells.emplace_back(node_doubts ? name_of(*doubt) : outcome.rejection);
+  cells.emplace_back(name_of(ruling.decision));
+  cells.push_back(fmt::to_string(ruling.score));
+  std::string& reasons = cells.emplace_back();
+  for (const Phrase& reason : ruling.reasons) reasons.append(reasons.empty() ? "" : "; ") += reason.text;
   if (has_signals) std::ranges::move(signal_cells(answers, outcome.person), std::back_inserter(cells));
   if (!answers.check_ids.empty() && answers.check_ids[outcome.person] != 0)
     cells.push_back(risk::check_id_text(answers.check_ids[outcome.person]));
@@ -116,14 +123,23 @@ void Screening::take(const Row& row) {
 
 std::map<std::string_view, std::uint64_t> Screening::finish() {
   flush();
+  write_answered(asked_, awaited_());
   return verdicts_;
 }
 
 void Screening::flush() {
-  const Answers answers =
-      ends_.ask(std::exchange(people_, {}), std::exchange(incomplete_, {}), std::exchange(references_, {}));
+  const Awaited earlier = std::exchange(
+      awaited_,
+      ends_.ask(std::exchange(people_, {}), std::exchange(incomplete_, {}), std::exchange(references_, {})));
+  if (earlier) write_answered(asked_, earlier());
+  asked_.clear();
+  asked_.swap(waiting_);
+  waiting_bytes_ = 0;
+}
+
+void Screening::write_answered(const std::vector<Waiting>& rows, const Answers& answers) {
   std::size_t next = 0;
-  for (const Waiting& waiting : std::exchange(waiting_, {})) {
+  for (const Waiting& waiting : rows) {
     const auto write = [&](const std::vector<std::string>& cells) {
       annotator_.append(out_, waiting.row, std::vector<std::string_view>(cells.begin(), cells.end()));
       if (ends_.workbook != nullptr) ends_.workbook->complete(cells);
@@ -142,7 +158,6 @@ void Screening::flush() {
   }
   if (ends_.write) ends_.write(out_);
   out_.clear();
-  waiting_bytes_ = 0;
 }
 
 }  // namespace soden::service

@@ -23,9 +23,11 @@ class Screening {
     /// Beside answers, it is about a cell that the check had to go without.
     std::string_view rejection;
   };
+  /// Gives a batch's answers. It is called once, after the next batch has been asked about.
+  using Awaited = std::function<Answers()>;
   struct Ends {
     /// `incomplete` is as in `Answers`.
-    std::function<Answers(std::span<const Person> people, std::vector<std::size_t> incomplete,
+    std::function<Awaited(std::span<const Person> people, std::vector<std::size_t> incomplete,
                           const References& references)>
         ask;
     /// Empty if no CSV is wanted.
@@ -51,7 +53,9 @@ class Screening {
     bool is_asked = false;
   };
 
+  /// Asks about the rows that have gathered, and writes those that were asked about before.
   void flush();
+  void write_answered(const std::vector<Waiting>& rows, const Answers& answers);
 
   std::vector<std::string> categories_;
   bool has_signals_;
@@ -59,6 +63,8 @@ class Screening {
   Annotator annotator_;
   std::string out_;
   std::vector<Waiting> waiting_;
+  std::vector<Waiting> asked_;
+  Awaited awaited_;
   std::size_t waiting_bytes_ = 0;
   std::vector<Person> people_;
   std::vector<std::size_t> incomplete_;

@@ -30,6 +30,14 @@ std::string plain_text_of(std::string_view cell) {
 }
 
 void append_cell(std::string& out, std::string_view cell) {
+  // Nearly every cell.
+  const auto is_harmless = [](char c) {
+    return is_digit(c) || is_letter(c) || c == '_' || c == '-' || c == ' ' || c == '(' || c == ')';
+  };
+  if (std::ranges::all_of(cell, is_harmless) && !cell.starts_with('-') && !cell.starts_with(' ')) {
+    out += cell;
+    return;
+  }
   std::string plain;
   if (!is_printable_text(cell)) cell = plain = plain_text_of(cell);
   // Spreadsheets in many locales split at semicolons and tabs too.

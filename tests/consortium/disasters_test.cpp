@@ -284,5 +284,20 @@ BOOST_AUTO_TEST_CASE(verify_names_the_damaged_lists_and_its_advice_mends_them) {
   BOOST_TEST(answers(net[3], 100, 400) == "100-199 lender1, 200-299 lender2, 300-399 lender3");
 }
 
+BOOST_AUTO_TEST_CASE(a_loss_that_shows_only_behind_the_first_answers_stops_the_node_for_good) {
+  Consortium net{1};
+  net[1].must({"import", net.list(0, 600'000)});
+  net.stop({1});
+  // As a lost write leaves it: every block is sound, and one is out of date.
+  const Secrets secrets{net[1]};
+  tamper(net[1], [&](Transaction& store) { store.erase(table::listings(1), secrets.marks(7, 8)[0]); });
+  for (const bool is_known : {false, true}) {
+    const Outcome outcome = net[1].run({"run"});
+    BOOST_TEST(outcome.exit_code == 2);
+    BOOST_TEST(has(outcome.err, "do not match their digest"));
+    BOOST_TEST(has(outcome.err, "the lists are loading") == !is_known);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 }  // namespace soden::test

@@ -98,6 +98,25 @@ BOOST_AUTO_TEST_CASE(followers_and_their_nodes_upgrade_in_either_order) {
   BOOST_TEST(has(net[1].run({"member", "add", net[4].card(), "--yes"}).err, "the card of a follower"));
 }
 
+BOOST_AUTO_TEST_CASE(a_store_that_the_release_wrote_is_packed_with_progress_and_a_kill_loses_nothing) {
+  net[1].must({"import", net.list(0, 20'000), "--wait"});
+  net[2].must({"import", net.list(20'000, 40'000), "--wait"});
+  AWAIT(net.agree({1, 2, 3}));
+  const Json hash = net[1].status().at("content_hash");
+  net.stop({1, 2, 3});
+  for (int delay = 0; delay < 60; delay += 4) {
+    const Child killed{{soden_program(), "run", "--dir", net[1].dir()},
+                       {.out = net.file("out"), .err = net.file("out")}};
+    std::this_thread::sleep_for(Duration{delay});
+  }
+  upgrade(1);
+  BOOST_TEST(net[1].status().at("content_hash") == hash);
+  BOOST_TEST(answers(net[1], 19'990, 20'010) == "19990-19999 lender1, 20000-20009 lender2");
+  EXPECT_JSON(net[1].must({"verify"}).at("ok"), "true");
+  upgrade(2);
+  BOOST_TEST(has(net[2].log(), "upgrading the store: 100%"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace soden::test

@@ -8,6 +8,7 @@
 #include <boost/test/unit_test.hpp>
 #include <unistd.h>
 
+#include "filter/or_array.hpp"
 #include "tests/filter/marks.hpp"
 
 namespace soden::test {
@@ -162,6 +163,28 @@ BOOST_AUTO_TEST_CASE(a_replaced_filter_gives_its_memory_back_to_the_system) {
   const std::int64_t before = resident_bytes();
   filter = Mcbf{{1, 8}};
   BOOST_TEST(before - resident_bytes() > 14'000'000);
+}
+
+BOOST_AUTO_TEST_CASE(an_or_array_recounted_from_its_marks_has_the_bits_that_counters_would_leave) {
+  for (const Geometry geometry : {Geometry{1, 8}, Geometry{37, 8}, Geometry{100, 5}}) {
+    Marks marks = sorted(joined(random_marks(30 * geometry.blocks, 1), {0, UINT64_MAX}));
+    Mcbf counting{geometry};
+    filter::OrArray bits{geometry};
+    counting.add(marks);
+    bits.add(marks);
+    for (std::mt19937_64 dice{2}; !marks.empty();) {
+      BOOST_REQUIRE(
+          std::ranges::equal(bits.words().view(), counting.words().view().first(bits.words().size())));
+      const auto gone = marks.begin() + static_cast<std::ptrdiff_t>(dice() % marks.size());
+      const std::uint64_t mark = *gone;
+      marks.erase(gone);
+      counting.remove(mark);
+      const auto [least, greatest] = bits.block_range(mark);
+      bits.recount(mark, {std::ranges::lower_bound(marks, least), std::ranges::upper_bound(marks, greatest)});
+    }
+    BOOST_TEST(std::ranges::count(bits.words().view(), 0U) ==
+               static_cast<std::ptrdiff_t>(bits.words().size()));
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

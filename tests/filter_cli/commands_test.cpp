@@ -27,9 +27,13 @@ BOOST_AUTO_TEST_CASE(plan_gives_the_classic_size_and_the_sizes_that_build_then_t
 }
 
 BOOST_AUTO_TEST_CASE(every_kind_finds_what_was_built_or_added_and_keeps_its_rate) {
-  const std::vector<std::pair<std::string, Words>> kinds{{"scalable", {"--fpr", "0.01"}},
-                                                         {"classic", {"--items", "100000", "--fpr", "0.01"}},
-                                                         {"removable", {"--removable"}}};
+  const std::vector<std::pair<std::string, Words>> kinds{
+      {"scalable", {"--fpr", "0.01"}},
+      {"classic", {"--items", "100000", "--fpr", "0.01"}},
+      {"counting", {"--kind", "counting", "--items", "100000", "--fpr", "0.01"}},
+      {"mcbf", {"--kind", "mcbf", "--items", "100000", "--fpr", "0.01"}},
+      {"mergecbf", {"--kind", "mergecbf", "--arrays", "8", "--items", "100000", "--fpr", "0.01"}},
+      {"removable", {"--removable"}}};
   for (const auto& [kind, options] : kinds) {
     BOOST_TEST_INFO_SCOPE(kind);
     BOOST_TEST(build(a, options, users(0, 60'000))["kind"] == kind);
@@ -41,6 +45,21 @@ BOOST_AUTO_TEST_CASE(every_kind_finds_what_was_built_or_added_and_keeps_its_rate
     BOOST_TEST(info["overfull"] == false);
     BOOST_TEST(has(run({"info", a}).out, kind));
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_combined_filter_knows_which_attributes_belong_together) {
+  const Words combined{"--kind", "combined", "--attributes", "2", "--items", "100"};
+  BOOST_TEST(build(a, combined, "ada,1\n\"ben\" ; 2;;\n,\nLe, Cy\t3\n")["read"] == 3);
+  must({"add", a, "--entry", "dan,4"});
+  BOOST_TEST(run({"query", a}, "ada,1\nada,2\nben,2\nLe, Cy;3\ndan\t4\n").out ==
+             "ada,1\nben,2\nLe, Cy;3\ndan\t4\n");
+  for (const char* lines : {"ada\n", "ada,1,2\n", "\"ada,1\"\n"})
+    BOOST_TEST(has(run({"query", a}, lines).err, "line 1 does not have 2 attributes"));
+  BOOST_TEST(has(run({"build", "--out", b, "--kind", "mcbf"}, "ada\n").err, "add --items"));
+  BOOST_TEST(
+      has(run({"build", "--out", b, "--kind", "cuckoo", "--items", "9"}, "ada\n").err, "--kind is not"));
+  BOOST_TEST(
+      has(run({"build", "--out", b, "--kind", "combined", "--items", "9"}, "ada\n").err, "go together"));
 }
 
 BOOST_AUTO_TEST_CASE(query_prints_the_lines_found_or_the_others_or_their_count) {

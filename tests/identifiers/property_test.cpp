@@ -9,6 +9,8 @@
 #include <phonenumbers/phonenumberutil.h>
 
 #include "daemon/identifiers/canonical.hpp"
+#include "daemon/identifiers/numbering_plan.hpp"
+#include "daemon/identifiers/text.hpp"
 
 BOOST_AUTO_TEST_SUITE(canonical_properties)
 
@@ -106,6 +108,45 @@ BOOST_AUTO_TEST_CASE(a_canonical_value_reads_as_itself_with_no_repair) {
       }
       BOOST_TEST(accepted > 50, name_of(kind)
                                     << " in " << region << " was accepted " << accepted << " times");
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(whatever_is_read_by_table_is_what_libphonenumber_makes_of_it) {
+  std::set<std::string> regions;
+  i18n::phonenumbers::PhoneNumberUtil::GetInstance()->GetSupportedRegions(&regions);
+  std::mt19937_64 dice{3};
+  std::size_t by_table = 0;
+  for (const std::string& region : regions) {
+    const std::string code{forms::country_code_of(region)};
+    for (int round = 0; round < 300; ++round) {
+      std::string digits = std::array<std::string, 7>{"", "0", "1", "8", "00", code, code + '0'}[dice() % 7];
+      std::generate_n(std::back_inserter(digits), 4 + dice() % 10,
+                      [&] { return static_cast<char>('0' + dice() % 10); });
+      for (const std::string& text : {digits, '+' + digits}) {
+        const auto plain = text == digits ? forms::parse_national_by_table(digits, region)
+                                          : forms::parse_international_by_table(digits);
+        if (!plain) continue;
+        ++by_table;
+        const std::string e164 = std::string{"+"}.append(plain->country_code).append(plain->national_number);
+        for (const std::string& form : {text, e164}) {
+          const forms::ParsedPhone parsed = forms::parse_by_library(form, region);
+          BOOST_REQUIRE_MESSAGE(parsed.e164 == e164 && parsed.fit == plain->fit, form << " in " << region);
+        }
+      }
+    }
+  }
+  BOOST_TEST(by_table > 150 * regions.size());
+}
+
+BOOST_AUTO_TEST_CASE(no_other_byte_passes_for_a_digit_at_any_place) {
+  for (std::size_t size = 1; size <= 18; ++size) {
+    for (std::size_t at = 0; at < size; ++at) {
+      for (int byte = 0; byte < 256; ++byte) {
+        std::string text(size, at % 2 == 0 ? '9' : '0');
+        text[at] = static_cast<char>(byte);
+        BOOST_REQUIRE(all_digits(text) == is_digit(text[at]));
+      }
     }
   }
 }

@@ -42,8 +42,6 @@ BOOST_AUTO_TEST_CASE(files_that_outgrow_the_node_are_refused_while_it_goes_on_an
   BusyApp app{net[1]};
   Repeater checks{net[1], always({"clear"}, 0, 100)};
   const std::vector<std::pair<std::string, std::string>> jobs{
-      {"seq 84910000000 inf", "import -"},
-      {"yes '0913582746\n0913582747'", "remove --file -"},
       {"echo reference,phone; yes '" + std::string(120, 'r') + ",0913582746\n" + std::string(120, 's') +
            ",0913582747'",
        "watch -"},
@@ -64,6 +62,25 @@ BOOST_AUTO_TEST_CASE(files_that_outgrow_the_node_are_refused_while_it_goes_on_an
   BOOST_TEST(
       net[1].must({"import", table_at(net.file("list"), "phone", 0, 500'000, quick_phone)}).at("added") ==
       500'000);
+}
+
+BOOST_AUTO_TEST_CASE(an_import_takes_disk_in_place_of_memory_and_leaves_nothing_there) {
+  Consortium net{1};
+  const std::string eight_million = "seq 84910000000 84917999999";
+  // Its marks are 192 MB, and this leaves jobs less than that.
+  net[1].start({"prlimit", "--data=480000000"});
+  BOOST_TEST(run_on_pipe(net[1], eight_million, "import - --replace").json().at("added") == 8'000'000);
+  BOOST_TEST(net[1].verdict("0917999999") == "listed");
+  BOOST_TEST(std::distance(std::filesystem::directory_iterator{net[1].dir() / "store"}, {}) == 2);
+}
+
+BOOST_AUTO_TEST_CASE(one_that_outgrows_the_disk_is_refused_and_the_node_goes_on) {
+  Consortium net{1};
+  net[1].start({"prlimit", "--fsize=60000000"});
+  const Outcome outcome = run_on_pipe(net[1], "yes '0913582746\n0913582747'", "remove --file -");
+  BOOST_TEST(refusal_of(outcome) == "too_large");
+  BOOST_TEST(has(outcome.err, "more room in"));
+  add(net[1], 1);
 }
 
 BOOST_AUTO_TEST_CASE(a_small_workbook_with_huge_cells_is_refused_before_it_takes_the_reserve) {

@@ -6,6 +6,7 @@
 #include "keys/card.hpp"
 #include "keys/error.hpp"
 #include "keys/key_file.hpp"
+#include "keys/marker.hpp"
 #include "tests/support/assembly.hpp"
 #include "tests/support/temp_dir.hpp"
 
@@ -128,6 +129,23 @@ BOOST_AUTO_TEST_CASE(a_card_survives_mail_but_not_tampering) {
        {renamed, line.substr(0, line.size() - 8), std::string{"soden:"}, std::string{}}) {
     BOOST_CHECK_EXCEPTION(Card::read(bad), Error, has_code("invalid_card"));
   }
+}
+
+BOOST_AUTO_TEST_CASE(marks_made_in_vector_lanes_are_those_that_libsodium_makes_one_at_a_time) {
+  SeededRandom dice{1};
+  const auto marker = make_marker({}, Identity{dice}.seed());
+  std::vector<std::string> values(2003);
+  std::vector<MarkInput> inputs;
+  for (std::string& value : values) {
+    std::generate_n(std::back_inserter(value), dice.below(20),
+                    [&] { return static_cast<char>(dice.next()); });
+    inputs.push_back({static_cast<std::uint8_t>(dice.next()), value});
+  }
+  std::vector<Mark> together(inputs.size());
+  std::vector<Mark> alone(inputs.size());
+  marker->mark(inputs, together);
+  for (std::size_t at = 0; at < inputs.size(); ++at) marker->mark({&inputs[at], 1}, {&alone[at], 1});
+  BOOST_TEST(together == alone);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -197,6 +197,39 @@ BOOST_AUTO_TEST_CASE(receipts_come_from_members_that_are_not_neighbours) {
   BOOST_TEST(mesh[0].core().sync_state()->lacking(1).empty());
 }
 
+BOOST_AUTO_TEST_CASE(idle_heartbeats_go_as_repeats_and_lists_stay_fresh_round_a_root_that_withholds) {
+  Mesh mesh{sim::Scenario{.nodes = 12, .warm_up = 10s}};
+  std::size_t whole = 0;
+  std::size_t repeats = 0;
+  mesh[5].tamper = [&](LinkId, const Frame& frame) {
+    const Message message = decode_message(*frame);
+    whole +=
+        std::holds_alternative<message::Notes>(message) || std::holds_alternative<message::NoteOffer>(message)
+            ? 1
+            : 0;
+    repeats += std::holds_alternative<message::Repeat>(message) ? 1 : 0;
+    return frame;
+  };
+  const auto oldest_over = [&](Duration time) {
+    Duration oldest{};
+    for (; time > 0s; time -= 100ms) {
+      mesh.advance(100ms);
+      for (std::size_t node = 0; node < mesh.size(); ++node) {
+        for (const LenderStatus& lender : mesh.status(node).lenders)
+          oldest = std::max(oldest, lender.age.value_or(0s));
+      }
+    }
+    return oldest.count();
+  };
+  BOOST_TEST(oldest_over(20s) < 1400);
+  BOOST_TEST(repeats >= 20U);
+  BOOST_TEST(whole < repeats / 5);
+
+  mesh.suffer(Mesh::Fault::withhold, {0});
+  BOOST_TEST(oldest_over(30s) < 4000);
+  mesh[5].tamper = nullptr;
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace soden::test

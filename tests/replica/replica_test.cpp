@@ -32,8 +32,8 @@ BOOST_AUTO_TEST_CASE(filters_grow_and_shrink_with_the_list_and_never_change_an_a
   for (std::size_t first = 0; first < 100'000; first += 20'000)
     member.edit(Intent::import, phones(first, 20'000));
   const std::uint64_t full = member.replica.index().filters().memory_bytes();
-  BOOST_TEST(full > 100'000U * 12);
-  BOOST_TEST(full < 100'000U * 24);
+  BOOST_TEST(full > 100'000U * 3);
+  BOOST_TEST(full < 100'000U * 5);
   BOOST_TEST(count_listed(member, 0, 100'000) == 100'000U);
   BOOST_TEST(count_listed(member, 100'000, 100'000) == 0U);
 
@@ -144,6 +144,46 @@ BOOST_AUTO_TEST_CASE(a_lost_row_or_update_is_found_by_verify_and_a_lost_row_stop
   BOOST_TEST(problem_in(*without_first_of(table::listings(1))) == "its listings do not match their digest");
   BOOST_CHECK_EXCEPTION((OfflineMember{assembly, 1, {}, without_first_of(table::listings(1))}), Error,
                         fails_with("store_damaged"));
+}
+
+BOOST_AUTO_TEST_CASE(a_removal_leaves_no_trace_in_the_filters_and_takes_nobody_else_with_it) {
+  Assembly assembly{2};
+  OfflineMember member{assembly, 1};
+  OfflineMember other{assembly, 2};
+  member.edit(Intent::import, phones(0, 60'000));
+  other.edit(Intent::import, phones(0, 500));
+  other.send_to(member);
+  member.edit(Intent::remove, phones(0, 1500));
+  while (member.replica.maintain()) continue;
+
+  BOOST_TEST(count_listed(member, 0, 60'000) == 59'000U);
+  const std::uint64_t before = member.replica.finder().false_positives();
+  BOOST_TEST(count_listed(member, 500, 1000) == 0U);
+  BOOST_TEST(member.replica.finder().false_positives() - before < 6U);
+}
+
+BOOST_AUTO_TEST_CASE(a_node_answers_rightly_at_each_step_of_loading_while_its_lists_change) {
+  const TempDir folder;
+  Assembly assembly{2};
+  OfflineMember lender{assembly, 1};
+  OfflineMember peer{assembly, 2, {}, open_lmdb_store(folder.path(), StoreAccess::scratch)};
+  lender.edit(Intent::import, phones(0, 3000));
+  lender.send_to(peer);
+
+  const SystemTime time;
+  Replica restarted{*peer.store, assembly[2], time, {.tuning = {.rows_per_load_step = 1000}}};
+  std::size_t steps = 0;
+  for (bool is_loading = true; is_loading; is_loading = restarted.load_some()) {
+    lender.edit(Intent::remove, phones(steps, 1));
+    lender.edit(Intent::add, phones(3000 + steps++, 1));
+    restarted.apply(std::exchange(lender.outbox, {}));
+    std::vector<Person> people;
+    for (const Request& request : phones(0, 3100)) people.push_back(request.person);
+    const Found found = restarted.finder().find(people, march_14);
+    for (std::size_t number = 0; number < people.size(); ++number)
+      BOOST_REQUIRE(found.matches[number].empty() == (number < steps || number >= 3000 + steps));
+  }
+  BOOST_TEST(steps > 20U);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

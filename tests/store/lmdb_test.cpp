@@ -89,9 +89,9 @@ BOOST_AUTO_TEST_CASE(opening_and_reading_leave_the_data_file_alone) {
   BOOST_TEST((file() == before));
 }
 
-BOOST_AUTO_TEST_CASE(sorted_rows_of_six_bytes_take_about_twenty_four) {
+BOOST_AUTO_TEST_CASE(sorted_rows_of_six_bytes_take_about_fourteen) {
   fill(*open(), 200'000);
-  BOOST_TEST(fs::file_size(data) < 200'000U * 25);
+  BOOST_TEST(fs::file_size(data) < 200'000U * 15);
 }
 
 BOOST_AUTO_TEST_CASE(read_only_access_creates_and_writes_nothing) {

@@ -16,11 +16,12 @@
 namespace soden {
 namespace {
 
-Json accepted_json(const Reply& reply) {
-  Json body = Json::parse(reply.body);
-  if (reply.status >= 400) throw Refusal{std::move(body)};
-  return body;
+std::string accepted_text(Reply reply) {
+  if (reply.status >= 400) throw Refusal{Json::parse(reply.body)};
+  return std::move(reply.body);
 }
+
+Json accepted_json(Reply reply) { return Json::parse(accepted_text(std::move(reply))); }
 
 Json clock_argument(const std::string& text) {
   if (text.starts_with('{')) {
@@ -65,10 +66,10 @@ Remote::Remote(const Arguments& arguments, std::optional<Duration> patience)
 
 Json Remote::get(std::string_view target) { return accepted_json(client_.get(target)); }
 
-std::string Remote::get_text(std::string_view target) {
-  Reply reply = client_.get(target);
-  if (reply.status >= 400) throw Refusal{Json::parse(reply.body)};
-  return std::move(reply.body);
+std::string Remote::get_text(std::string_view target) { return accepted_text(client_.get(target)); }
+
+std::string Remote::post_text(std::string_view target, std::string_view body) {
+  return accepted_text(client_.post(target, body));
 }
 
 Json Remote::post(std::string_view target, const Json& body) {

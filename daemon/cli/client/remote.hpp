@@ -31,6 +31,8 @@ class Remote {
   /// For a reply that is not one JSON value.
   std::string get_text(std::string_view target);
   Json post(std::string_view target, const Json& body);
+  /// For a request and a reply that are too large to be worth a JSON tree.
+  std::string post_text(std::string_view target, std::string_view body);
   Json upload(std::string_view target, const HttpClient::Source& source,
               const HttpClient::Progress& progress);
 

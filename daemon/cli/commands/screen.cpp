@@ -1,3 +1,4 @@
+#include <future>
 #include <set>
 
 #include <fmt/format.h>
@@ -5,7 +6,7 @@
 #include "daemon/cli/client/remote.hpp"
 #include "daemon/cli/client/upload.hpp"
 #include "daemon/cli/terminal.hpp"
-#include "daemon/json/answers.hpp"
+#include "daemon/json/batches.hpp"
 #include "daemon/json/files.hpp"
 #include "daemon/runtime/new_file.hpp"
 #include "daemon/services/screening.hpp"
@@ -33,18 +34,11 @@ FileOptions file_options_of(const Arguments& arguments, const Json& status) {
 /// What a screening takes of each guarded list's quota, and whose word its answers may lack.
 class Spending {
  public:
-  void count(const Json& reply) {
-    const Json spent = reply.value("spent", Json::object());
-    for (const auto& entry : spent.items()) spent_[entry.key()] += entry.value().get<std::uint64_t>();
-    for (const Json& answer : reply.at("answers")) {
-      for (const Json& lender : answer.value("stale", Json::array()))
-        stale_.insert(lender.get<std::string>());
-      if (!answer.contains("unasked")) continue;  // A daemon of an older release does not say.
-      for (const Json& unasked : answer["unasked"])
-        ++unasked_[{text_at(unasked, "lender"), text_at(unasked, "why")}];
-      for (const Json& unasked : answer.value("/signals/unasked"_json_pointer, Json::array()))
-        ++uncounted_[{text_at(unasked, "lender"), text_at(unasked, "why")}];
-    }
+  void count(const BatchReply& reply) {
+    for (const auto& [lender, units] : reply.answers.spent) spent_[lender] += units;
+    stale_.insert(reply.answers.stale.begin(), reply.answers.stale.end());
+    for (const auto& [list, rows] : reply.unasked_lists) unasked_[list] += rows;
+    for (const auto& [lender, rows] : reply.unasked_signals) uncounted_[lender] += rows;
   }
 
   [[nodiscard]] const std::map<std::string, std::uint64_t>& spent() const { return spent_; }
@@ -66,8 +60,8 @@ class Spending {
  private:
   std::map<std::string, std::uint64_t> spent_;
   std::set<std::string> stale_;
-  std::map<std::pair<std::string, std::string>, std::uint64_t> unasked_;
-  std::map<std::pair<std::string, std::string>, std::uint64_t> uncounted_;
+  BatchReply::Gaps unasked_;
+  BatchReply::Gaps uncounted_;
 };
 
 // The file is read here, and not by the daemon's route, so that the output streams whatever its size.
@@ -97,24 +91,24 @@ int screen(const Arguments& arguments) {
   std::uint64_t answered = 0;
   Json batch;
   Spending spending;
+  // The node works on one batch while this process writes the one before and reads the next.
+  std::shared_future<std::string> latest_reply;
   service::Screening::Ends ends{.ask = [&](std::span<const Person> people,
                                            const std::vector<std::size_t>& incomplete,
                                            const service::References& references) {
-    Json& asked = request["people"] = Json::array();
-    for (const Person& person : people) {
-      Json& one = asked.emplace_back();
-      for (const Identifier& identifier : person) one[name_of(identifier.kind)].push_back(identifier.value);
-    }
-    for (const auto& [person, reference] : references) asked[person]["reference"] = reference;
-    // An empty value stands for the cell that could not be read, so that the node's policy has its say.
-    for (const std::size_t person : incomplete) asked[person]["phone"].push_back("");
-    if (!incomplete.empty()) request["skip_invalid"] = true;
-    Json reply = remote.post("/v1/check/batch", request);
-    spending.count(reply);
-    batch = std::move(reply.at("answers"));
+    if (latest_reply.valid()) (void)latest_reply.get();
+    latest_reply = std::async(std::launch::async, &Remote::post_text, &remote, "/v1/check/batch",
+                              batch_request(request, people, incomplete, references));
     request["timeout"] = 0;  // A demanded clock is waited for once, not for each batch.
-    if (arguments.json) print(std::exchange(json, {}));
-    return answers_in(batch);
+    return [&, body = latest_reply] {
+      BatchReply reply = read_batch_reply(body.get());
+      spending.count(reply);
+      if (arguments.json) {
+        batch = std::move(Json::parse(body.get()).at("answers"));
+        print(std::exchange(json, {}));
+      }
+      return std::move(reply.answers);
+    };
   }};
   if (workbook) ends.workbook = &*workbook;
   if (!arguments.json && !workbook) ends.write = print_data;

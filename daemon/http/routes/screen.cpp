@@ -45,8 +45,9 @@ Json screen(const Call& call, service::FileIntake& file, bool wants_xlsx) {
     for (const auto& [lender, units] : answers.spent) spent[lender] += units;
     stale.insert(answers.stale.begin(), answers.stale.end());
     for (const Unasked& list : answers.unasked) ++unasked[list.lender];
-    if (references.empty()) return answers;
-    return service::recorded(node, std::move(answers), people, references, answer_text, call->actor());
+    if (!references.empty())
+      answers = service::recorded(node, std::move(answers), people, references, answer_text, call->actor());
+    return [ready = std::move(answers)]() mutable { return std::move(ready); };
   };
   const auto write = [&](std::string_view more) {
     file.note_reply(more.size());
