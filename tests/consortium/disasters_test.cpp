@@ -295,7 +295,7 @@ BOOST_AUTO_TEST_CASE(a_loss_that_shows_only_behind_the_first_answers_stops_the_n
     const Outcome outcome = net[1].run({"run"});
     BOOST_TEST(outcome.exit_code == 2);
     BOOST_TEST(has(outcome.err, "do not match their digest"));
-    BOOST_TEST(has(outcome.err, "the lists are loading") == !is_known);
+    BOOST_TEST((outcome.err.find("the lists are loading") == std::string::npos) == is_known);
   }
 }
 

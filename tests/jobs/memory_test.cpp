@@ -66,7 +66,7 @@ BOOST_AUTO_TEST_CASE(files_that_outgrow_the_node_are_refused_while_it_goes_on_an
 
 BOOST_AUTO_TEST_CASE(an_import_takes_disk_in_place_of_memory_and_leaves_nothing_there) {
   Consortium net{1};
-  const std::string eight_million = "seq 84910000000 84917999999";
+  const std::string eight_million = "seq 84912000000 84919999999";
   // Its marks are 192 MB, and this leaves jobs less than that.
   net[1].start({"prlimit", "--data=480000000"});
   BOOST_TEST(run_on_pipe(net[1], eight_million, "import - --replace").json().at("added") == 8'000'000);

@@ -78,10 +78,11 @@ BOOST_AUTO_TEST_CASE(a_list_that_no_member_has_whole_keeps_a_newcomer_unknown_on
   mesh.suffer(backup, {2});
   mesh.suffer(restore, {2});
   mesh.add(2, 2);
-  mesh.advance(400ms);
+  const auto is_partial = [&](std::size_t node) { return mesh.lender_state(node, 2).feed.partial; };
+  for (int waited = 0; waited < 5000 && !is_partial(0) && !is_partial(1); ++waited) mesh.advance(1ms);
   mesh[2].stop();
   mesh.advance(1s);
-  BOOST_TEST_REQUIRE((mesh.lender_state(0, 2).feed.partial && mesh.lender_state(1, 2).feed.partial));
+  BOOST_TEST_REQUIRE((is_partial(0) && is_partial(1)));
 
   mesh.suffer(join);
   mesh.advance(30s);

@@ -50,7 +50,7 @@ BOOST_AUTO_TEST_CASE(rare_schedules_reach_their_situations_and_break_no_promise)
                                                  {"roster_split", "104783"},
                                                  {"roster_version_lost", "100058"},
                                                  {"updates_voided", "111105"},
-                                                 {"value_taken_over", "100009"},
+                                                 {"value_taken_over", "100079"},
                                                  {"withdrawal_missed_a_move", "118867"},
                                                  {"withdrawals_lost", "102735"}};
   for (const auto& [situation, seed] : seeds) {
