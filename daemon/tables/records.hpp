@@ -71,7 +71,7 @@ class Records {
 class Sample {
  public:
   Sample() = default;
-  Sample(Sample&&) = default;
+  Sample(Sample&&) = default;  // NOLINT(performance-noexcept-move-constructor): moving a deque allocates.
   Sample& operator=(Sample&&) = default;
 
   /// Keeps what it had read if `records` throws.

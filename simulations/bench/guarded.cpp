@@ -130,6 +130,7 @@ class GuardedRun {
   std::vector<double> time_checks(People people, unsigned rounds) {
     BareClient client{net_[1].socket()};
     std::vector<double> times;
+    times.reserve(rounds * people.count);
     for (std::uint64_t index = 0; index < rounds * people.count; ++index)
       times.push_back(time_check(client, people[index % people.count]));
     return times;
@@ -184,9 +185,9 @@ void race_open_lists(const std::string& baseline, std::uint64_t rows) {
     node.start();
     timed_import(node, file, people.count);
   }
-  std::vector<Query> queries;
-  for (std::uint64_t person = 0; person < 50'000; ++person)
-    queries.push_back({phone_of(person), people.contains(person)});
+  std::vector<Query> queries(50'000);
+  for (std::uint64_t person = 0; person < queries.size(); ++person)
+    queries[person] = {phone_of(person), people.contains(person)};
   const auto race = [&](std::string_view name, const std::function<double(const test::Lender&)>& speed_of) {
     std::vector<double> ratios(11);
     std::ranges::generate(ratios, [&] { return speed_of(nodes[0]) / speed_of(nodes[1]); });

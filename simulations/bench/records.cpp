@@ -43,6 +43,7 @@ double recorded_per_second(const test::Lender& node, const Truth& truth, unsigne
   };
   const Stopwatch watch;
   std::vector<std::future<void>> running;
+  running.reserve(clients);
   for (unsigned client = 0; client < clients; ++client)
     running.push_back(std::async(std::launch::async, ask, client));
   for (auto& one : running) one.get();

@@ -37,6 +37,7 @@ void Cluster::admit(std::size_t newcomer) {
 
 bool Cluster::agrees() const {
   std::vector<const test::Lender*> all;
+  all.reserve(nodes_.size());
   for (const test::Lender& node : nodes_) all.push_back(&node);
   return test::agree(all);
 }

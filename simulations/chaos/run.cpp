@@ -60,6 +60,7 @@ class Run {
   void suffer(const std::atomic<bool>& interrupted) {
     Faults faults{cluster_, record_, plan_.seed};
     std::vector<std::jthread> load;
+    load.reserve(writers_.size());
     for (Writer& writer : writers_) load.push_back(keep_busy(writer));
     for (Checker& checker : checkers_) load.push_back(keep_busy(checker));
     while (record_.elapsed() < plan_.length && record_.violations() == 0 && !interrupted) {

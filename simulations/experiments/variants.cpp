@@ -69,6 +69,7 @@ Findings measure_basket(const Trial& trial) {
               {{"cost saved", false, {"saving"}, {"formula"}, published_saving}}};
   for (const unsigned spread : spreads) {
     std::vector<filter::Basket> baskets;
+    baskets.reserve(count);
     for (unsigned i = 0; i < count; ++i) {
       baskets.push_back({std::to_string(i), each, std::pow(spread, share_of(i, count - 1))});
     }

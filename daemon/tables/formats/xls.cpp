@@ -69,6 +69,7 @@ class XlsChild {
   }
 
  private:
+  // NOLINTNEXTLINE(bugprone-exception-escape): one must end the child, and not unwind into the node.
   [[noreturn]] static void run(std::string_view bytes, int out, rlim_t memory) noexcept {
     // It must not hold the node's connections open, run its signal handlers, or leave identifiers in a log
     // or a core file.
