@@ -94,7 +94,7 @@ void remember(Transaction& store, Table listings, const Draft& draft) {
   for (const auto& [mark, withdrawal] : draft.withdrawals.records) note(mark, nullptr, withdrawal.held);
   if (added.empty()) return;
   if (!std::ranges::is_sorted(added)) std::ranges::sort(added);
-  std::uint64_t number = 0;
+  std::uint64_t number = added.front();
   while (store.get(table::undo_additions, number)) ++number;
   store.put(table::undo_additions, number, filter::encode_marks(added));
 }

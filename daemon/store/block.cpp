@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "daemon/store/interpolation.hpp"
 #include "filter/key.hpp"
 
 namespace soden {
@@ -52,24 +53,7 @@ ByteView Block::varied_value(std::size_t index) const {
 }
 
 std::size_t Block::lower_bound(std::uint64_t sought) const {
-  // The answer is in [low, high], which widens from the guess until it must be, and then narrows.
-  std::size_t low = guess(sought);
-  std::size_t high = low;
-  for (std::size_t step = 4; low > 0 && key(low - 1) >= sought; step *= 2) {
-    high = low - 1;
-    low -= std::min(step, low);
-  }
-  for (std::size_t step = 4; high < size_ && key(high) < sought; step *= 2) {
-    low = high + 1;
-    high = std::min(high + step, size_);
-  }
-  while (low < high) {
-    const std::size_t middle = (low + high) / 2;
-    const bool is_below = key(middle) < sought;
-    low = is_below ? middle + 1 : low;
-    high = is_below ? high : middle;
-  }
-  return low;
+  return lower_bound_near(guess(sought), size_, sought, [this](std::size_t index) { return key(index); });
 }
 
 std::optional<ByteView> Block::find(std::uint64_t sought) const {

@@ -89,11 +89,9 @@ bool is_read_only(StoreAccess access) {
 
 /// The copy has no name, so nothing can leave it behind. Returns `original` if none can be made.
 Env copy_if_room(Env original, const fs::path& folder) {
-  // The writer must not be the one to find the disk full.
-  constexpr std::uintmax_t room_to_leave = 256 << 20;
   std::error_code unknown;
   const std::uintmax_t room = fs::space(folder, unknown).available;
-  if (unknown || room < lmdb_store_bytes(folder) + room_to_leave) return original;
+  if (unknown || room < lmdb_store_bytes(folder) + disk_kept_for_store) return original;
   const FileDescriptor file{::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, file_mode)};
   const fs::path name = fmt::format("/proc/self/fd/{}", file.get());
   if (!file || ::access(name.c_str(), R_OK) != 0 || mdb_env_copyfd(original.get(), file.get()) != MDB_SUCCESS)
@@ -147,6 +145,10 @@ class LmdbStore final : public Store {
         : Reading{std::move(txn), store.handles_, store.folder_}, store_{store} {}
     ~Reader() override {
       if (!store_.read_only_) store_.keep_for_reuse(release());
+    }
+
+    std::optional<std::uint64_t> version_of(Table table) override {
+      return store_.read_only_ ? std::nullopt : handles_.version_of(table, mdb_txn_id(txn_.get()));
     }
 
    private:

@@ -12,8 +12,9 @@ namespace {
 
 std::size_t slot_of(Table table) {
   assert(table.is_valid());
-  if (table.is_blocks) return 2 * Table::indexes + table.index;
-  return (table.kind < 2 ? table.kind * Table::indexes : 3 * Table::indexes + table.kind - 2) + table.index;
+  const std::size_t first =
+      table.kind < 2 ? table.kind * Table::indexes : 2 * Table::indexes + table.kind - 2;
+  return 2 * (first + table.index) + (table.is_inner ? 1 : 0);
 }
 
 }  // namespace
@@ -42,11 +43,11 @@ void fail(int code, const std::filesystem::path& folder) {
 }
 
 std::string Handles::name_of(Table table) {
-  return std::to_string(table.kind) + '.' + std::to_string(table.index) + (table.is_blocks ? "b" : "");
+  return std::to_string(table.kind) + '.' + std::to_string(table.index) + (table.is_inner ? "b" : "");
 }
 
 std::optional<Table> Handles::table_named(std::string_view name) {
-  Table table{.is_blocks = name.ends_with('b')};
+  Table table{.is_inner = name.ends_with('b')};
   const char* end = name.data() + name.size();
   const char* dot = std::from_chars(name.data(), end, table.kind).ptr;
   if (dot != end) std::from_chars(dot + 1, end, table.index);
@@ -58,6 +59,13 @@ std::optional<MDB_dbi> Handles::find(Table table, std::uint64_t id) const {
   const Slot& slot = slots_[slot_of(table)];
   if (slot.since > id) return std::nullopt;
   return slot.handle;
+}
+
+void Handles::note_change(Table table, std::uint64_t id) { slots_[slot_of(table)].changed_by = id; }
+
+std::optional<std::uint64_t> Handles::version_of(Table table, std::uint64_t id) const {
+  const std::uint64_t version = slots_[slot_of(table)].changed_by;
+  return version <= id ? std::optional{version} : std::nullopt;
 }
 
 int Handles::commit(Txn txn, const Opened& opened) {

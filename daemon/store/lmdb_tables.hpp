@@ -37,15 +37,21 @@ class Handles {
  public:
   using Opened = std::map<Table, MDB_dbi>;
 
-  static constexpr std::size_t capacity = 3 * Table::indexes + Table::kinds - 3 + Table::indexes_of_last;
+  static constexpr std::size_t capacity =
+      2 * (2 * Table::indexes + Table::kinds - 3 + Table::indexes_of_last);
 
-  /// The name of a table's database, such as "0.12", or "0.12b" for its blocks.
+  /// The name of a table's database, such as "0.12", or "0.12b" for its inner one.
   [[nodiscard]] static std::string name_of(Table table);
   /// Empty for a name that this version gives to no table.
   [[nodiscard]] static std::optional<Table> table_named(std::string_view name);
 
   /// Empty unless the table exists as of transaction `id`.
   [[nodiscard]] std::optional<MDB_dbi> find(Table table, std::uint64_t id) const;
+
+  /// Call it before transaction `id`, which may have changed the table, commits.
+  void note_change(Table table, std::uint64_t id);
+  /// The last transaction to change the table, or 0. Empty if that is later than `id`.
+  [[nodiscard]] std::optional<std::uint64_t> version_of(Table table, std::uint64_t id) const;
 
   /// Commits `txn`, which opened these handles, and shares them. Returns LMDB's code. One thread at a time.
   [[nodiscard]] int commit(Txn txn, const Opened& opened);
@@ -57,6 +63,7 @@ class Handles {
  private:
   struct Slot {
     std::atomic<std::uint64_t> since = UINT64_MAX;
+    std::atomic<std::uint64_t> changed_by = 0;
     MDB_dbi handle = 0;
   };
 

@@ -45,10 +45,9 @@ class Reading : public Interface {
     std::vector<Table> names;
     for (Table table; table.is_valid(); table = {static_cast<std::uint8_t>(table.kind + 1), 0}) {
       for (; table.is_valid(); ++table.index) {
-        for (const Table one : {table, Table{table.kind, table.index, true}}) {
+        for (const Table one : {table, table.inner()}) {
           MDB_stat stat{};
-          if (const auto handle = one.is_valid() ? handle_of(one) : std::nullopt)
-            check(mdb_stat(txn_.get(), *handle, &stat), folder_);
+          if (const auto handle = handle_of(one)) check(mdb_stat(txn_.get(), *handle, &stat), folder_);
           if (stat.ms_entries > 0) names.push_back(one);
         }
       }
@@ -59,6 +58,7 @@ class Reading : public Interface {
  protected:
   struct OpenTable {
     Cursor cursor;
+    bool is_changed = false;
     /// Only a writer looks for the end. Once it has, `last_key` is empty only if the table is.
     bool end_is_known = false;
     std::optional<std::uint64_t> last_key;
@@ -97,6 +97,7 @@ class Reading : public Interface {
   const Handles& handles_;
   const std::filesystem::path& folder_;
   Handles::Opened created_;
+  std::map<Table, OpenTable> open_;
 
  private:
   static ByteView view_of(const MDB_val& value) {
@@ -114,8 +115,6 @@ class Reading : public Interface {
     check(mdb_cursor_open(txn_.get(), handle, &cursor), folder_);
     return Cursor{cursor};
   }
-
-  std::map<Table, OpenTable> open_;
 };
 
 class Writing final : public Reading<Transaction> {
@@ -133,6 +132,7 @@ class Writing final : public Reading<Transaction> {
     // The value may have come from `get`, and so lie in a page that this write moves.
     copy_.assign(value.begin(), value.end());
     OpenTable& open = find_or_create(table);
+    open.is_changed = true;
     if (!open.end_is_known) {
       std::uint64_t last = 0;
       MDB_val ignored{};
@@ -150,6 +150,7 @@ class Writing final : public Reading<Transaction> {
   void erase(Table table, std::uint64_t key) override {
     if (!get(table, key)) return;
     OpenTable& open = *find(table);
+    open.is_changed = true;
     if (open.last_key == key) open.end_is_known = false;
     check(mdb_cursor_del(open.cursor.get(), 0), folder_);
   }
@@ -157,6 +158,7 @@ class Writing final : public Reading<Transaction> {
   void clear(Table table) override {
     OpenTable* open = find(table);
     if (open == nullptr) return;
+    open->is_changed = true;
     open->end_is_known = false;
     check(mdb_drop(txn_.get(), mdb_cursor_dbi(open->cursor.get()), 0), folder_);
   }
@@ -164,6 +166,9 @@ class Writing final : public Reading<Transaction> {
   void commit() override {
     assert(txn_);
     busy_ = false;
+    for (const auto& [table, open] : open_) {
+      if (open.is_changed) registry_.note_change(table, mdb_txn_id(txn_.get()));
+    }
     check(registry_.commit(release(), created_), folder_);
   }
 

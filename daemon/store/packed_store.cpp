@@ -1,14 +1,17 @@
 #include "daemon/store/packed_store.hpp"
 
 #include <algorithm>
+#include <forward_list>
 #include <map>
 
+#include <boost/container/flat_map.hpp>
+
+#include "daemon/store/block_directory.hpp"
 #include "daemon/store/packed_table.hpp"
+#include "daemon/store/pieces.hpp"
 
 namespace soden {
 namespace {
-
-Table blocks_of(Table table) { return {table.kind, table.index, true}; }
 
 /// The reading half of a `Snapshot` or a `Transaction`.
 template <class Interface>
@@ -18,18 +21,29 @@ class PackedReading : public Interface {
       : beneath_{std::move(beneath)}, may_have_unpacked_{may_have_unpacked} {}
 
   std::optional<ByteView> get(Table table, std::uint64_t key) override {
-    PackedTable* rows = packed(table);
-    return rows != nullptr ? rows->get(key) : beneath_->get(table, key);
+    if (PackedTable* rows = packed(table)) return rows->get(key);
+    const auto stored = beneath_->get(table, key);
+    return stored ? std::optional{whole(table, {key, *stored})} : std::nullopt;
+  }
+
+  std::optional<Snapshot::Row> seek(Table table, std::uint64_t key) override {
+    if (packed(table) != nullptr) return Snapshot::seek(table, key);
+    auto row = beneath_->seek(table, key);
+    if (row) row->value = whole(table, *row);
+    return row;
   }
 
   void scan(Table table, std::uint64_t first, std::uint64_t last, const Snapshot::Visitor& visit) override {
-    PackedTable* rows = packed(table);
-    rows != nullptr ? rows->scan(first, last, visit) : beneath_->scan(table, first, last, visit);
+    if (PackedTable* rows = packed(table)) return rows->scan(first, last, visit);
+    if (table.kind == 0) return beneath_->scan(table, first, last, visit);
+    beneath_->scan(table, first, last, [&](std::uint64_t key, ByteView stored) {
+      return stored.empty() ? visit(key, pieces::join(*beneath_, table, key)) : visit(key, stored);
+    });
   }
 
   std::vector<Table> tables() override {
     std::vector<Table> names = beneath_->tables();
-    for (Table& name : names) name.is_blocks = false;
+    for (Table& name : names) name.is_inner = false;
     for (const auto& [index, rows] : open_) names.push_back({0, index});
     std::ranges::sort(names);
     names.erase(std::unique(names.begin(), names.end()), names.end());
@@ -51,26 +65,26 @@ class PackedReading : public Interface {
   std::unique_ptr<Interface> beneath_;
   bool may_have_unpacked_;
   std::map<std::uint32_t, PackedTable> open_;
+  /// The long values that `get` and `seek` have returned.
+  std::forward_list<Bytes> joined_;
+
+ private:
+  ByteView whole(Table table, Snapshot::Row stored) {
+    if (!stored.value.empty() || table.kind == 0) return stored.value;
+    Bytes value = pieces::join(*beneath_, table, stored.key);
+    return value.empty() ? stored.value : joined_.emplace_front(std::move(value));
+  }
 };
 
 class PackedSnapshot final : public PackedReading<Snapshot> {
  public:
-  using PackedReading::PackedReading;
+  PackedSnapshot(std::unique_ptr<Snapshot> beneath, bool may_have_unpacked, BlockDirectories& directories)
+      : PackedReading{std::move(beneath), may_have_unpacked}, directories_{directories} {}
 
   /// Each pass starts the loads that the next one needs.
   void get_each(std::span<Lookup> lookups) override {
     if (may_have_unpacked_) return Snapshot::get_each(lookups);
-    std::vector<std::pair<Lookup*, Row>> found;
-    found.reserve(lookups.size());
-    for (Lookup& lookup : lookups) {
-      const auto stored =
-          lookup.table.kind == 0 ? beneath_->seek(blocks_of(lookup.table), lookup.key) : std::nullopt;
-      if (stored) {
-        __builtin_prefetch(found.emplace_back(&lookup, *stored).second.value.data());
-      } else {
-        lookup.value = get(lookup.table, lookup.key);
-      }
-    }
+    const auto found = find_blocks(lookups);
     std::vector<Block> blocks;
     blocks.reserve(found.size());
     for (const auto& [lookup, stored] : found) {
@@ -83,6 +97,46 @@ class PackedSnapshot final : public PackedReading<Snapshot> {
       if (value) __builtin_prefetch(value->data());
     }
   }
+
+ private:
+  /// Answers the lookups that have no block.
+  std::vector<std::pair<Lookup*, Row>> find_blocks(std::span<Lookup> lookups) {
+    struct Use {
+      std::size_t lookups = 0;
+      std::shared_ptr<const BlockDirectory> directory;
+    };
+    boost::container::flat_map<std::uint32_t, Use> uses;
+    for (const Lookup& lookup : lookups) {
+      if (lookup.table.kind == 0) ++uses[lookup.table.index].lookups;
+    }
+    for (auto& [index, use] : uses)
+      use.directory = directories_.find(*beneath_, Table{0, index}.inner(), use.lookups);
+    const auto directory_of = [&](Table table) {
+      return table.kind == 0 ? uses.at(table.index).directory.get() : nullptr;
+    };
+    for (const Lookup& lookup : lookups) {
+      if (const BlockDirectory* directory = directory_of(lookup.table)) directory->prefetch(lookup.key);
+    }
+
+    std::vector<std::pair<Lookup*, Row>> found;
+    found.reserve(lookups.size());
+    for (Lookup& lookup : lookups) {
+      std::optional<Row> stored;
+      if (const BlockDirectory* directory = directory_of(lookup.table)) {
+        stored = directory->seek(lookup.key);
+      } else if (lookup.table.kind == 0) {
+        stored = beneath_->seek(lookup.table.inner(), lookup.key);
+      }
+      if (stored) {
+        __builtin_prefetch(found.emplace_back(&lookup, *stored).second.value.data());
+      } else {
+        lookup.value = get(lookup.table, lookup.key);
+      }
+    }
+    return found;
+  }
+
+  BlockDirectories& directories_;
 };
 
 class PackedTransaction final : public PackedReading<Transaction> {
@@ -90,31 +144,33 @@ class PackedTransaction final : public PackedReading<Transaction> {
   using PackedReading::PackedReading;
 
   void put(Table table, std::uint64_t key, ByteView value) override {
+    // The value may have come from `get`, and so lie where this write moves it.
+    copy_.assign(value.begin(), value.end());
     if (PackedTable* rows = packed(table)) {
-      // The value may have come from `get`, and so lie where this write moves it.
-      copy_.assign(value.begin(), value.end());
       rows->edit(*beneath_, key, copy_);
+    } else if (table.kind == 0) {
+      beneath_->put(table, key, copy_);
     } else {
-      beneath_->put(table, key, value);
+      pieces::put(*beneath_, table, key, copy_);
     }
     let_go_of_all_but(table);
   }
 
   void erase(Table table, std::uint64_t key) override {
-    if (PackedTable* rows = packed(table); rows == nullptr) {
+    if (PackedTable* rows = packed(table)) {
+      if (rows->get(key)) rows->edit(*beneath_, key, std::nullopt);
+    } else if (table.kind == 0) {
       beneath_->erase(table, key);
-    } else if (rows->get(key)) {
-      rows->edit(*beneath_, key, std::nullopt);
+    } else {
+      pieces::erase(*beneath_, table, key);
     }
     let_go_of_all_but(table);
   }
 
   void clear(Table table) override {
     beneath_->clear(table);
-    if (table.kind == 0) {
-      beneath_->clear(blocks_of(table));
-      open_.erase(table.index);
-    }
+    beneath_->clear(table.inner());
+    if (table.kind == 0) open_.erase(table.index);
     let_go_of_all_but(table);
   }
 
@@ -128,6 +184,7 @@ class PackedTransaction final : public PackedReading<Transaction> {
 
  private:
   void let_go_of_all_but(Table written) {
+    joined_.clear();
     for (auto& [index, rows] : open_) {
       if (Table{0, index} != written) rows.let_go();
     }
@@ -141,7 +198,7 @@ class PackedStore final : public Store {
   explicit PackedStore(std::unique_ptr<Store> beneath) : beneath_{std::move(beneath)} {}
 
   [[nodiscard]] std::unique_ptr<Snapshot> read() const override {
-    return std::make_unique<PackedSnapshot>(beneath_->read(), may_have_unpacked_);
+    return std::make_unique<PackedSnapshot>(beneath_->read(), may_have_unpacked_, directories_);
   }
 
   std::unique_ptr<Transaction> write() override {
@@ -150,7 +207,7 @@ class PackedStore final : public Store {
 
   void upgrade_layout(const std::function<void(double)>& progress) override {
     std::vector<Table> unpacked = beneath_->read()->tables();
-    std::erase_if(unpacked, [](Table table) { return table.kind != 0 || table.is_blocks; });
+    std::erase_if(unpacked, [](Table table) { return table.kind != 0 || table.is_inner; });
     for (std::size_t done = 0; done < unpacked.size(); ++done) {
       for (std::optional<std::uint64_t> next = 0; next;) {
         next = pack_some(unpacked[done], *next);
@@ -166,7 +223,7 @@ class PackedStore final : public Store {
   std::optional<std::uint64_t> pack_some(Table table, std::uint64_t first) {
     constexpr std::size_t rows_per_commit = 1 << 19;
     const auto transaction = beneath_->write();
-    if (first == 0) transaction->clear(blocks_of(table));
+    if (first == 0) transaction->clear(table.inner());
     PackedTable packed{*transaction, table};
     std::optional<std::uint64_t> next;
     std::size_t rows = 0;
@@ -185,6 +242,7 @@ class PackedStore final : public Store {
 
   std::unique_ptr<Store> beneath_;
   bool may_have_unpacked_ = true;
+  mutable BlockDirectories directories_;
 };
 
 }  // namespace

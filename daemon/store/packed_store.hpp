@@ -6,7 +6,8 @@
 
 namespace soden {
 
-/// A store that keeps the rows of each table of kind 0 in checksummed blocks, and passes the rest through.
+/// A store that keeps the rows of each table of kind 0 in checksummed blocks, and the long values of other
+/// tables in pieces, so that nothing in it needs more than a page. See pieces.hpp.
 ///
 /// A listing then takes 14 bytes and not 24. The tree beneath has a three-hundredth of the keys, so it stays
 /// in the cache, and within a block a mark is found by interpolation.

@@ -100,7 +100,10 @@ std::optional<ByteView> PackedTable::value_of(const Edit& edit) const {
 
 std::optional<ByteView> PackedTable::get(std::uint64_t key) {
   const Edits edits = edits_from(key);
-  return !edits.empty() && edits.front().key == key ? value_of(edits.front()) : block_of(key).find(key);
+  if (!edits.empty() && edits.front().key == key) return value_of(edits.front());
+  const Block block = block_of(key);
+  // A table that is filled in order has a last block whose range is far wider than its rows.
+  return block.size() == 0 || key > block.key(block.size() - 1) ? std::nullopt : block.find(key);
 }
 
 template <class Visit>

@@ -12,7 +12,7 @@ namespace soden {
 /// and every block is verified before it is believed: both throw Error `store_damaged`.
 class PackedTable {
  public:
-  PackedTable(Snapshot& beneath, Table table) : beneath_{beneath}, blocks_{table.kind, table.index, true} {}
+  PackedTable(Snapshot& beneath, Table table) : beneath_{beneath}, blocks_{table.inner()} {}
 
   [[nodiscard]] std::optional<ByteView> get(std::uint64_t key);
   void scan(std::uint64_t first, std::uint64_t last, const Snapshot::Visitor& visit);

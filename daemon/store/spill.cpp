@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 
+#include "daemon/store/store.hpp"
 #include "keys/descriptor.hpp"
 #include "keys/error.hpp"
 
@@ -16,8 +17,6 @@ namespace {
 /// A smaller array is not worth a file, or the lock.
 constexpr std::size_t least_spilt_bytes = 64 << 10;
 constexpr std::size_t max_heap_bytes = 64 << 20;
-/// The writer must not be the one to find the disk full.
-constexpr std::uintmax_t disk_kept_for_store = 256 << 20;
 
 struct Spill {
   std::filesystem::path folder;

@@ -23,24 +23,24 @@ struct Table {
 
   std::uint8_t kind = 0;  ///< Below `kinds`.
   std::uint32_t index = 0;
-  /// For the inside of a store: the table that has the blocks of one of kind 0. See packed_store.hpp.
-  bool is_blocks = false;
+  /// For the inside of a store: the table that has this one's blocks or pieces. See packed_store.hpp.
+  bool is_inner = false;
 
+  [[nodiscard]] Table inner() const { return {kind, index, true}; }
   [[nodiscard]] bool is_valid() const {
-    return kind < kinds &&
-           index < (kind < 2            ? indexes
-                    : kind == kinds - 1 ? indexes_of_last
-                                        : 1) &&
-           (kind == 0 || !is_blocks);
+    return kind < kinds && index < (kind < 2 ? indexes : kind == kinds - 1 ? indexes_of_last : 1);
   }
   auto operator<=>(const Table&) const = default;
 };
+
+/// What work beside the store must leave free on its disk, so that the writer is not the one to find it full.
+inline constexpr std::uintmax_t disk_kept_for_store = 256 << 20;
 
 /// The store as it was at one moment. Use it from one thread at a time. The bytes it returns live until it
 /// is destroyed or, in a transaction, until the next write.
 class Snapshot {
  public:
-  /// Returns false to stop the scan. It may read the store, but not write it.
+  /// Returns false to stop the scan. It may read the store, but not write it. `value` lasts for the call.
   using Visitor = std::function<bool(std::uint64_t key, ByteView value)>;
   struct Row {
     std::uint64_t key = 0;
@@ -57,12 +57,15 @@ class Snapshot {
   /// Fills in each value, with the cache misses overlapping. It may skip checksums that `get` would verify,
   /// so it is for tables that have been scanned since the store was opened.
   virtual void get_each(std::span<Lookup> lookups);
-  /// The first row whose key is `key` or more.
+  /// The first row whose key is `key` or more. The default is for a store whose scans give lasting bytes.
   [[nodiscard]] virtual std::optional<Row> seek(Table table, std::uint64_t key);
   /// Visits the rows with keys in [first, last], in ascending order.
   virtual void scan(Table table, std::uint64_t first, std::uint64_t last, const Visitor& visit) = 0;
   /// The tables that have rows, in ascending order.
   [[nodiscard]] virtual std::vector<Table> tables() = 0;
+  /// Snapshots of one store that give a table the same version have its very bytes in common, at the same
+  /// addresses, which a scan gives too. Empty if that cannot be told.
+  [[nodiscard]] virtual std::optional<std::uint64_t> version_of(Table /*table*/) { return std::nullopt; }
 };
 
 /// Changes that take effect together or not at all. It reads its own writes, and destroying it without

@@ -94,6 +94,54 @@ BOOST_AUTO_TEST_CASE(sorted_rows_of_six_bytes_take_about_fourteen) {
   BOOST_TEST(fs::file_size(data) < 200'000U * 15);
 }
 
+BOOST_AUTO_TEST_CASE(long_values_that_come_and_go_among_scattered_writes_do_not_grow_the_file) {
+  const auto store = open();
+  fill(*store, 300'000);
+  std::mt19937_64 dice{1};
+  std::uintmax_t early = 0;
+  for (std::uint64_t round = 0; round < 200; ++round) {
+    const auto transaction = store->write();
+    for (int row = 0; row < 200; ++row) transaction->put(some_table, dice() % 300'000, bytes_of("other6"));
+    transaction->put(other_table, round, Bytes(400'000));
+    transaction->erase(other_table, round - 5);
+    transaction->commit();
+    if (round == 30) early = fs::file_size(data);
+  }
+  BOOST_TEST(fs::file_size(data) < early * 105 / 100);
+}
+
+BOOST_AUTO_TEST_CASE(every_snapshot_finds_its_own_rows_in_batches_as_pages_are_reused) {
+  const auto store = open();
+  store->upgrade_layout([](double) {});
+  constexpr std::uint64_t rows = 5000;
+  const auto write_all = [&](Table table, const std::string& value, bool commits) {
+    const auto transaction = store->write();
+    for (std::uint64_t row = 0; row < rows; ++row)
+      transaction->put(table, row * (UINT64_MAX / rows), bytes_of(value));
+    if (commits) transaction->commit();
+  };
+  const auto finds_only = [&](Snapshot& snapshot, const std::string& value) {
+    std::vector<Snapshot::Lookup> lookups;
+    for (std::uint64_t row = 0; row < rows; ++row) lookups.push_back({some_table, row * (UINT64_MAX / rows)});
+    snapshot.get_each(lookups);
+    return std::ranges::all_of(lookups,
+                               [&](const auto& one) { return one.value && text_of(*one.value) == value; });
+  };
+  write_all(some_table, "0", true);
+  for (int round = 1; round < 12; ++round) {
+    const std::string before = std::to_string(round - 1);
+    const auto earlier = store->read();
+    BOOST_TEST(finds_only(*earlier, before));
+    write_all(some_table, "abandoned", false);
+    write_all({0, 8}, "another list", true);
+    BOOST_TEST(finds_only(*store->read(), before));
+    write_all(some_table, std::to_string(round), true);
+    BOOST_TEST(finds_only(*earlier, before));
+    BOOST_TEST(finds_only(*store->read(), std::to_string(round)));
+    BOOST_TEST(finds_only(*earlier, before));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(read_only_access_creates_and_writes_nothing) {
   BOOST_TEST(code_thrown_by([&] { (void)open(StoreAccess::read_only); }) == "store_missing");
   BOOST_TEST(!fs::exists(folder));
@@ -146,7 +194,7 @@ BOOST_AUTO_TEST_CASE(a_file_cut_short_or_overwritten_is_reported_and_left_as_it_
 BOOST_AUTO_TEST_CASE(a_file_whose_last_pages_were_freed_unwritten_is_not_taken_for_cut_short) {
   constexpr std::size_t large = 8 << 20;
   {
-    const auto store = open();
+    const auto store = open_bare_lmdb_store(folder, StoreAccess::scratch);
     fill(*store, 20'000);
     for (int i = 0; i < 5; ++i) commit_row(*store, other_table, 0, "so that there are pages to reuse");
     const auto transaction = store->write();

@@ -11,7 +11,7 @@ namespace soden::test {
 
 /// A packed store, with the one beneath it in reach.
 struct Packed {
-  static constexpr Table blocks{some_table.kind, some_table.index, true};
+  static inline const Table blocks = some_table.inner();
 
   explicit Packed(std::unique_ptr<MemoryStore> disk = std::make_unique<MemoryStore>())
       : beneath{*disk}, store{make_packed_store(std::move(disk))} {}
@@ -111,6 +111,29 @@ BOOST_AUTO_TEST_CASE(a_block_that_is_flipped_lost_or_misplaced_is_an_error_and_n
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_long_value_is_kept_in_pieces_that_go_with_it_and_a_lost_one_is_an_error) {
+  std::string value(10'000, ' ');
+  std::ranges::generate(value, [&] { return static_cast<char>(dice()); });
+  commit_row(beneath, other_table, 1, value);  // Whole, as an earlier release stored it.
+  commit_row(*store, other_table, 2, value);
+  commit_row(*store, other_table, 3, "");
+  BOOST_TEST((contents_of(*store) == Contents{{other_table, {{1, value}, {2, value}, {3, ""}}}}));
+  BOOST_TEST(text_of(store->read()->seek(other_table, 2).value().value) == value);
+
+  const Rows pieces = contents_of(beneath)[other_table.inner()];
+  BOOST_TEST(pieces.size() == 4U);
+  for (auto piece = std::next(pieces.begin()); piece != pieces.end(); ++piece) {
+    const auto transaction = beneath.write();
+    transaction->erase(other_table.inner(), piece->first);
+    transaction->commit();
+    BOOST_CHECK_THROW((void)store->read()->get(other_table, 2), Error);
+    commit_row(beneath, other_table.inner(), piece->first, piece->second);
+  }
+  commit_row(*store, other_table, 2, "");
+  BOOST_TEST(store->read()->get(other_table, 2).value().empty());
+  BOOST_TEST(!contents_of(beneath).contains(other_table.inner()));
+}
+
 BOOST_AUTO_TEST_CASE(an_upgrade_that_is_cut_off_at_any_commit_loses_nothing_and_goes_on) {
   struct Crash {};
   change(beneath, 600'000, 0);  // More than one commit packs.
@@ -128,7 +151,7 @@ BOOST_AUTO_TEST_CASE(an_upgrade_that_is_cut_off_at_any_commit_loses_nothing_and_
   store->upgrade_layout([&](double share) { done = share; });
   BOOST_TEST(done == 1);
   BOOST_TEST((contents_of(*store) == before));
-  BOOST_TEST(std::ranges::all_of(beneath.read()->tables(), &Table::is_blocks));
+  BOOST_TEST(std::ranges::all_of(beneath.read()->tables(), &Table::is_inner));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
