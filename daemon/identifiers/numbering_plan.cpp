@@ -201,6 +201,10 @@ std::optional<PlainPhone> parse_national_by_table(std::string_view digits, std::
   return national_number ? plans().of_code(plan).parse_after_code(*national_number) : std::nullopt;
 }
 
+std::optional<PlainPhone> parse_after_code_by_table(std::string_view digits, std::string_view region) {
+  return plans().of_code(plans().of_region(region)).parse_after_code(digits);
+}
+
 std::string_view country_code_of(std::string_view region) { return plans().of_region(region).code; }
 bool has_trunk_prefix(std::string_view region) { return plans().of_region(region).has_trunk; }
 

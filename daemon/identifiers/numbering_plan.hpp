@@ -35,6 +35,9 @@ struct PlainPhone {
 [[nodiscard]] std::optional<PlainPhone> parse_international_by_table(std::string_view digits);
 [[nodiscard]] std::optional<PlainPhone> parse_national_by_table(std::string_view digits,
                                                                 std::string_view region);
+/// For the digits after the region's country code.
+[[nodiscard]] std::optional<PlainPhone> parse_after_code_by_table(std::string_view digits,
+                                                                  std::string_view region);
 
 /// For a region that the library knows.
 [[nodiscard]] std::string_view country_code_of(std::string_view region);
