@@ -85,9 +85,17 @@ void AnswerWriter::append_ending(std::string& out, std::size_t person) const {
   out += ending_;
 }
 
+bool AnswerWriter::is_recorded(std::size_t person) const {
+  return !answers_.check_ids.empty() && answers_.check_ids[person] != 0;
+}
+
+bool AnswerWriter::is_usual(std::size_t person) const {
+  return answers_.matches[person].empty() && answers_.is_uniform() && !is_recorded(person);
+}
+
 void AnswerWriter::append(std::string& out, std::size_t person) {
   append_unrecorded(out, person);
-  if (answers_.check_ids.empty() || answers_.check_ids[person] == 0) return;
+  if (!is_recorded(person)) return;
   out.back() = ',';
   out.append(R"("check_id":")").append(risk::check_id_text(answers_.check_ids[person])) += "\"}";
 }

@@ -13,8 +13,11 @@ class AnswerWriter {
  public:
   explicit AnswerWriter(const Answers& answers);
   void append(std::string& out, std::size_t person);
+  /// Whether the answer is that of everyone else for whom this is true.
+  [[nodiscard]] bool is_usual(std::size_t person) const;
 
  private:
+  [[nodiscard]] bool is_recorded(std::size_t person) const;
   void append_unrecorded(std::string& out, std::size_t person);
   void append_unmatched(std::string& out, std::size_t person) const;
   void append_ending(std::string& out, std::size_t person) const;

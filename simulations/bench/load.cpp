@@ -1,7 +1,7 @@
 #include "simulations/bench/load.hpp"
 
+#include <algorithm>
 #include <array>
-#include <cstring>
 #include <span>
 
 #include <fmt/format.h>
@@ -13,7 +13,7 @@
 namespace soden::bench {
 namespace {
 
-bool is_http(Dialect dialect) { return dialect == Dialect::http || dialect == Dialect::http_batch; }
+bool is_http(Dialect dialect) { return dialect >= Dialect::http; }
 
 std::string request_for(Dialect dialect, std::span<const Query> queries) {
   std::string text;
@@ -27,8 +27,9 @@ std::string request_for(Dialect dialect, std::span<const Query> queries) {
     }
   }
   if (!is_http(dialect)) return text;
-  const bool batch = dialect == Dialect::http_batch;
-  if (batch) text = R"({"people":[)" + text + "]}";
+  const bool batch = dialect != Dialect::http;
+  if (batch)
+    text = R"({"people":[)" + text + (dialect == Dialect::compact_batch ? R"(],"compact":true})" : "]}");
   return fmt::format("POST /v1/check{} HTTP/1.1\r\nHost: soden\r\nContent-Length: {}\r\n\r\n{}",
                      batch ? "/batch" : "", text.size(), text);
 }
@@ -59,27 +60,42 @@ class Line {
   }
 
   void judge() const {
-    constexpr std::string_view verdict = R"("verdict":")";
-    std::size_t at = 0;
-    for (const bool listed : volley_->listed) {
-      bool right = false;
-      if (is_http(dialect_)) {
-        const void* found = ::memmem(reply_.data() + at, filled_ - at, verdict.data(), verdict.size());
-        at = found != nullptr ? static_cast<const char*>(found) - reply_.data() + verdict.size() : filled_;
-        right = reply().substr(at).starts_with(listed ? "listed" : "clear");
-      } else {
-        const std::string_view bit = reply().substr(std::exchange(at, at + 4), 4);
-        right =
-            bit == (listed ? ":1\r\n" : ":0\r\n") || (dialect_ == Dialect::lossy_bloom && bit == ":1\r\n");
-      }
-      if (!right) throw Wrong{fmt::format("a check got a wrong reply, in: {}", reply().substr(0, 300))};
-    }
+    if (!(is_http(dialect_) ? has_right_answers() : has_right_bits()))
+      throw Wrong{fmt::format("a check got a wrong reply, in: {}", reply().substr(0, 300))};
   }
 
   [[nodiscard]] int descriptor() const { return socket_.get(); }
 
  private:
   [[nodiscard]] std::string_view reply() const { return {reply_.data(), filled_}; }
+
+  [[nodiscard]] bool has_right_bits() const {
+    std::size_t at = 0;
+    return std::ranges::all_of(volley_->listed, [&](bool listed) {
+      const std::string_view bit = reply().substr(std::exchange(at, at + 4), 4);
+      return bit == (listed ? ":1\r\n" : ":0\r\n") || (dialect_ == Dialect::lossy_bloom && bit == ":1\r\n");
+    });
+  }
+
+  /// On one connection this time adds to the node's, so an answer that repeats a clear one is only compared.
+  [[nodiscard]] bool has_right_answers() const {
+    std::string_view rest =
+        reply().substr(std::min(reply().find(dialect_ == Dialect::http ? '{' : '['), filled_));
+    if (dialect_ != Dialect::http && !rest.empty()) rest.remove_prefix(1);
+    std::string_view clear;
+    if (dialect_ == Dialect::compact_batch && rest.rfind(R"("usual":{"verdict":"clear")") != rest.npos)
+      clear = "null";
+    for (const bool listed : volley_->listed) {
+      std::size_t size = clear.size();
+      if (listed || clear.empty() || !rest.starts_with(clear)) {
+        if (!rest.starts_with(listed ? R"({"verdict":"listed")" : R"({"verdict":"clear")")) return false;
+        size = rest.find("}}") + 2;  // The end of its clock.
+        if (!listed) clear = rest.substr(0, size);
+      }
+      rest.remove_prefix(std::min(size + 1, rest.size()));
+    }
+    return true;
+  }
 
   FileDescriptor socket_;
   Dialect dialect_;

@@ -23,7 +23,7 @@ struct Query {
 };
 
 /// How a server is asked, and how its replies read.
-enum class Dialect { set, bloom, lossy_bloom, http, http_batch };
+enum class Dialect { set, bloom, lossy_bloom, http, http_batch, compact_batch };
 
 /// Cuts the queries into volleys of `depth`.
 [[nodiscard]] std::vector<Volley> make_volleys(Dialect dialect, const std::vector<Query>& queries,

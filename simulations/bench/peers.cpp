@@ -2,6 +2,7 @@
 
 #include <future>
 #include <map>
+#include <span>
 
 #include <fmt/format.h>
 
@@ -251,11 +252,19 @@ class Contest {
     print_figure("checks, 50 keep-alive connections", single["soden"], "/s");
     print_figure("Redis set, unpipelined, 50 connections", single["Redis set"], "/s",
                  against_least(single["soden"] / single["Redis set"], 0.5));
-    auto rates =
-        race({rivals_.back(), {"batches", server().socket(), Dialect::http_batch, 1}}, 1'000'000, 1000, 4);
-    print_figure("people, in batches of 1000 on one connection", rates["batches"], "/s");
-    print_figure("pipelined checks", rates["soden"], "/s",
-                 against_least(rates["batches"] / rates["soden"], 0.6));
+    std::vector<Rival> rivals{rivals_.back()};
+    for (const std::size_t connections : {1, 4}) {
+      for (const Dialect dialect : {Dialect::http_batch, Dialect::compact_batch}) {
+        const std::string_view form = dialect == Dialect::http_batch ? "full" : "compact";
+        rivals.push_back({fmt::format("people, in {} batches of 1000, connections: {}", form, connections),
+                          server().socket(), dialect, connections});
+      }
+    }
+    auto rates = race(rivals, 1'000'000, 1000, 4);
+    print_figure("pipelined checks", rates["soden"], "/s");
+    for (const Rival& rival : std::span{rivals}.subspan(1))
+      print_figure(rival.name, rates[rival.name], "/s",
+                   against_least(rates[rival.name] / rates["soden"], 0.6));
   }
 
   void race_on_two_threads() {

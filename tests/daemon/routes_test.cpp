@@ -68,6 +68,31 @@ BOOST_AUTO_TEST_CASE(a_batch_answers_in_order_with_errors_in_place) {
   EXPECT_JSON(kinds, R"(["invalid_identifier", "listed", "no_identifier", "bad_request", "clear"])");
 }
 
+BOOST_AUTO_TEST_CASE(a_compact_batch_gives_the_same_answers_with_the_usual_one_once) {
+  node.must({"add", "--phone", "0913582746"});
+  const auto nulls_in = [&](Json question) {
+    question["people"] = Json::parse(R"([{"phone": "0987654321"}, {"phone": "0913582746"}, {"phone": "bad"},
+        {"phone": "0987654322"}])");
+    const Json full = node.post("/v1/check/batch", question);
+    BOOST_TEST(!full.contains("usual"));
+    question["compact"] = true;
+    Json compact = node.post("/v1/check/batch", question);
+    const auto nulls = std::ranges::count(compact.at("answers"), Json{});
+    for (Json& answer : compact.at("answers")) answer = answer.is_null() ? compact.at("usual") : answer;
+    BOOST_TEST(compact.at("answers") == full.at("answers"));
+    return nulls;
+  };
+  BOOST_TEST(nulls_in(Json::object()) == 2);
+  BOOST_TEST(nulls_in({{"clock", {{"lender1", 9}}}, {"timeout", 0}}) == 3);  // All `unknown`.
+  BOOST_TEST(nulls_in({{"skip_invalid", true}}) == 0);
+
+  const Json recorded = node.post("/v1/check/batch", Json::parse(R"({"compact": true, "people":
+      [{"phone": "0987654321", "reference": "APP-1"}, {"phone": "0987654322"}]})"));
+  BOOST_TEST(recorded.at("answers").at(0).contains("check_id"));
+  BOOST_TEST(recorded.at("answers").at(1).is_null());
+  BOOST_TEST(!recorded.at("usual").contains("check_id"));
+}
+
 BOOST_AUTO_TEST_CASE(a_batch_holds_ten_thousand_people) {
   node.must({"add", "--phone", nth_phone(9999)});
   Json people;

@@ -124,6 +124,7 @@ test("every operation takes and gives what the served document says, and needs t
     clock: { lender2: 99 },
     timeout: 0,
   });
+  assert.ok((await call("/v1/check/batch", { people: [{ phone: phone(99) }], compact: true })).usual);
   await call("/v1/screen?xlsx", list);
 
   const { disputes } = await call("/v1/disputes", { phone: phone(5), reason: "paid" });

@@ -12,6 +12,9 @@ namespace {
 /// A batch up to this size takes the serving thread well under a millisecond.
 constexpr std::size_t small_batch_bytes = 2 << 10;
 
+/// How the answers are to be written.
+enum class Form { single, batch, compact_batch };
+
 struct Question {
   Fields fields;
   service::CheckOptions options;
@@ -20,11 +23,12 @@ struct Question {
   bool skips_invalid = false;
   /// A single check's.
   Application application;
+  Form form = Form::single;
 };
 
 Question read_question(const Call& call) {
   Question question{Fields{call->body()}, {call->node().settings().freshness}};
-  auto& [fields, options, people, skips_invalid, application] = question;
+  auto& [fields, options, people, skips_invalid, application, form] = question;
   skips_invalid = fields.flag("skip_invalid");
   if (const auto text = fields.text("mode")) {
     const auto mode = parse_mode(*text);
@@ -84,32 +88,44 @@ People read_people(const Call& call, const Question& question, service::CheckOpt
   return {std::span{people}.first(read), std::move(errors), std::move(references)};
 }
 
-std::string answer_batch(const Answers& answers, const std::map<std::size_t, std::string>& errors) {
+std::string answer_batch(const Answers& answers, const std::map<std::size_t, std::string>& errors,
+                         bool is_compact) {
   const std::size_t size = answers.matches.size() + errors.size();
   AnswerWriter writer{answers};
   std::string body = R"({"answers":[)";
-  body.reserve(size * (176 + 20 * answers.sync_state->lenders.size()));
+  body.reserve(size * (is_compact ? 48 : 176 + 20 * answers.sync_state->lenders.size()));
+  std::optional<std::size_t> usual;
   for (std::size_t place = 0, person = 0; place < size; ++place) {
     if (place > 0) body += ',';
-    errors.contains(place) ? void(body += errors.at(place)) : writer.append(body, person++);
+    if (errors.contains(place)) {
+      body += errors.at(place);
+    } else if (is_compact && writer.is_usual(person)) {
+      body += "null";
+      usual = person++;
+    } else {
+      writer.append(body, person++);
+    }
   }
-  body += answers.spent.empty() ? "]}" : R"(],"spent":)" + dump(answers.spent) + '}';
+  body += ']';
+  if (usual) writer.append(body += R"(,"usual":)", *usual);
+  if (!answers.spent.empty()) body += R"(,"spent":)" + dump(answers.spent);
+  body += '}';
   return body;
 }
 
-void send_answers(const Call& call, const Answers& answers, bool is_batch,
+void send_answers(const Call& call, const Answers& answers, Form form,
                   const std::map<std::size_t, std::string>& errors) {
-  Reply reply{.body = is_batch ? answer_batch(answers, errors) : answer_text(answers, 0)};
+  Reply reply{.body = form == Form::single ? answer_text(answers, 0)
+                                           : answer_batch(answers, errors, form == Form::compact_batch)};
   reply.body += '\n';
   call->reply(std::move(reply));
 }
 
-void send_once_recorded(const Call& call, Answers answers, bool is_batch, const People& people) {
-  const auto then = [call, is_batch, errors = people.errors](const std::exception_ptr& failure,
-                                                             const std::shared_ptr<const Answers>& recorded) {
+void send_once_recorded(const Call& call, Answers answers, Form form, const People& people) {
+  const auto then = [call, form, errors = people.errors](const std::exception_ptr& failure,
+                                                         const std::shared_ptr<const Answers>& recorded) {
     if (failure) return call->fail(failure);
-    call->on_serving_thread(
-        [=] { run_sized(call, [=] { send_answers(call, *recorded, is_batch, errors); }); });
+    call->on_serving_thread([=] { run_sized(call, [=] { send_answers(call, *recorded, form, errors); }); });
   };
   service::record_checks(call->node(), std::move(answers), people.read, people.references, answer_text,
                          call->actor(), then);
@@ -133,9 +149,8 @@ void respond(const Call& call, const Question& question) {
     return respond_after(call, std::move(*wait), asked);
   }
   Answers answers = service::check(call->node(), people.read, options, call->actor());
-  const bool is_batch = question.people.has_value();
-  people.references.empty() ? send_answers(call, answers, is_batch, people.errors)
-                            : send_once_recorded(call, std::move(answers), is_batch, people);
+  people.references.empty() ? send_answers(call, answers, question.form, people.errors)
+                            : send_once_recorded(call, std::move(answers), question.form, people);
 }
 
 void ask(const Call& call, const Question& question) {
@@ -153,7 +168,8 @@ void check_batch(const Call& call) {
   run_sized(call, [call] {
     Question question = read_question(call);
     question.people = question.fields.list("people");
-    question.fields.finish("people, mode, epsilon, max_unasked, clock, timeout or skip_invalid");
+    question.form = question.fields.flag("compact") ? Form::compact_batch : Form::batch;
+    question.fields.finish("people, compact, mode, epsilon, max_unasked, clock, timeout or skip_invalid");
     if (!question.people)
       refuse_request("the batch has no list of people", R"(send {"people": [{"phone": "..."}]})");
     if (question.people->size() > max_batch_people)
