@@ -44,7 +44,10 @@ std::vector<Bytes> message_seeds() {
                                       NoteOffer{stamps},
                                       NoteRequest{stamps},
                                       Notes{blobs},
-                                      Direct{blobs[2]}};
+                                      Direct{blobs[2]},
+                                      Repeat{2, 1'700'000'000'000, Signature{1}},
+                                      Overdue{stamps},
+                                      SameSummary{}};
   std::vector<Bytes> seeds(messages.size());
   std::ranges::transform(messages, seeds.begin(), encode_message);
   return seeds;
