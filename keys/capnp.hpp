@@ -25,12 +25,13 @@ template <class Root, class Fill>
 Bytes encode(const Fill& fill) {
   capnp::MallocMessageBuilder message{128};
   fill(message.initRoot<Root>());
-  kj::VectorOutputStream out{256};
+  const std::size_t words = message.sizeInWords();
+  kj::VectorOutputStream out{9 * words + 64};  // Growing it would copy a large message several times.
   capnp::writePackedMessage(out, message);
   Bytes bytes{out.getArray().begin(), out.getArray().end()};
   // Zeros pack so well that `decode` would take them for a bomb, and a member could sign some to have every
   // relay of them blamed. Readers ignore what follows a message.
-  if (const std::size_t words = message.sizeInWords(); words > bytes.size() + 64) bytes.resize(words, 0xff);
+  if (words > bytes.size() + 64) bytes.resize(words, 0xff);
   return bytes;
 }
 

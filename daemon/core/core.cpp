@@ -185,7 +185,6 @@ std::optional<Error> Core::write_refusal() const {
 
 SyncState sync_state_of(const Replica& replica) {
   const Roster& roster = replica.roster();
-  const std::vector<MemberId>& muted = replica.local().muted;
   if (roster.empty()) return {};
   SyncState sync_state{.roster = replica.finder().view()->roster,
                        .region = roster.open_marking().region,
@@ -195,7 +194,7 @@ SyncState sync_state_of(const Replica& replica) {
   for (const auto& [id, member] : roster.members()) {
     const Feed& feed = replica.feed(id);
     sync_state.lenders.push_back(
-        {id, member.name, feed.head.seq, feed.partial, std::ranges::find(muted, id) != muted.end()});
+        {id, member.name, feed.head.seq, feed.partial, replica.local().is_muted(id)});
     sync_state.lenders.back().skipped = feed.skipped;
     sync_state.lenders.back().base = feed.base;
     sync_state.lenders.back().gives_signals = replica.lender_state(id).guarding.signals.is_on;
@@ -234,7 +233,7 @@ void Core::edit(const std::function<void(Editor&)>& work) {
     work(editor);
     draft = editor.take();
   }
-  publisher_.publish(draft);
+  publisher_.publish(std::move(draft));
 }
 
 void Core::state(Guarding guarding) {

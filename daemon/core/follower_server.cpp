@@ -183,7 +183,7 @@ bool FollowerServer::add_feeds(const following::Poll& poll, following::Supply& s
                               ? now
                               : core_.gossip().presence().fresh_at(id);
     if (fresh_at) state.age = std::max<Duration>(now - *fresh_at, 0s);
-    state.muted = std::ranges::count(replica.local().muted, id) > 0;
+    state.muted = replica.local().is_muted(id);
     state.lacking = replica.progress().lacks(id);
 
     const auto held = std::ranges::find(poll.feeds, id, &following::FeedState::lender);

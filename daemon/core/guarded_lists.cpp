@@ -123,7 +123,7 @@ std::vector<MemberId> GuardedLists::listers() const {
   std::vector<MemberId> listers;
   for (const auto& [id, member] : replica.roster().members()) {
     if (id != context().self && !replica.lender_state(id).guarding.keys.empty() &&
-        std::ranges::count(replica.local().muted, id) == 0)
+        !replica.local().is_muted(id))
       listers.push_back(id);
   }
   return listers;

@@ -94,7 +94,7 @@ void Recorder::on_change(Transaction& transaction, MemberId lender, const Effect
   surges_have_changed |=
       risk::surge::notice(transaction, replica_.roster(), lender, effects, surge_rule, time_.wall());
   if (replica_.roster().find(lender)->key() != identity_.public_key()) {
-    if (std::ranges::count(replica_.local().muted, lender) > 0) return;
+    if (replica_.local().is_muted(lender)) return;
     risk::watchlist::notice(transaction, replica_.store(), replica_.roster(),
                             replica_.finder().view()->markers, lender, effects, time_.wall());
   } else if (vault()) {
@@ -107,7 +107,7 @@ void Recorder::on_removal(Transaction& transaction, const Member& lender) {
   if (replica_.self() == 0) return;
   risk::events::raise(transaction, risk::Event::Type::member_removed, lender.name,
                       {{"listings", replica_.lender_state(lender.id).contents.rows()}}, time_.wall());
-  if (lender.id == replica_.self() || std::ranges::count(replica_.local().muted, lender.id) > 0) return;
+  if (lender.id == replica_.self() || replica_.local().is_muted(lender.id)) return;
   risk::watchlist::notice_removal(transaction, replica_.store(), replica_.roster(),
                                   replica_.finder().view()->markers, lender.id, time_.wall());
 }

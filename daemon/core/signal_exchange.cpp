@@ -79,8 +79,7 @@ Lister::Terms SignalExchange::terms() {
 Asker::Listers SignalExchange::listers() {
   const auto unmuted = [this] {
     std::vector<MemberId> lenders = partners();
-    std::erase_if(lenders,
-                  [&](MemberId id) { return std::ranges::count(core_.replica().local().muted, id) > 0; });
+    std::erase_if(lenders, [&](MemberId id) { return core_.replica().local().is_muted(id); });
     return lenders;
   };
   const auto keys_of = [this](MemberId lender) {
@@ -274,7 +273,7 @@ std::optional<SignalStatus> SignalExchange::status() {
         partner.trouble = dealings.trouble;
       if (!partner.trouble && copies_.offer(id).is_incomplete) partner.trouble = Why::incomplete;
     }
-    if (std::ranges::count(core_.replica().local().muted, id) == 0) warn_of_partner(partner, status.warnings);
+    if (!core_.replica().local().is_muted(id)) warn_of_partner(partner, status.warnings);
   }
   return status;
 }

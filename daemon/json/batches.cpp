@@ -28,9 +28,14 @@ void append_identifiers(std::string& out, const Person& person, bool is_incomple
   }
 }
 
-void count_gaps(Element unasked, BatchReply::Gaps& gaps) {
-  for (const Element one : items_in(unasked))
-    ++gaps[{std::string{view_in(one["lender"].value())}, std::string{view_in(one["why"].value())}}];
+/// Returns them, with only their lenders.
+std::vector<Unasked> count_gaps(Element unasked, BatchReply::Gaps& gaps) {
+  std::vector<Unasked> all;
+  for (const Element one : items_in(unasked)) {
+    all.push_back({.lender = std::string{view_in(one["lender"].value())}});
+    ++gaps[{all.back().lender, std::string{view_in(one["why"].value())}}];
+  }
+  return all;
 }
 
 Match match_in(Element shown) {
@@ -47,15 +52,14 @@ Match match_in(Element shown) {
   return match;
 }
 
-PersonSignals signals_in(Element shown) {
+PersonSignals signals_in(Element shown, BatchReply::Gaps& gaps) {
   const Element applied = shown["applied"].value();
   PersonSignals seen;
   std::ranges::transform(
       std::array{"hour", "day", "week", "lenders"}, seen.counts.applied.begin(),
       [&](const char* window) { return static_cast<std::uint16_t>(count_in(applied, window)); });
   seen.counts.borrowing = static_cast<std::uint16_t>(count_in(shown, "borrowing"));
-  for (const Element unasked : items_in(shown["unasked"].value()))
-    seen.unasked.push_back({.lender = std::string{view_in(unasked["lender"].value())}});
+  seen.unasked = count_gaps(shown["unasked"].value(), gaps);
   return seen;
 }
 
@@ -88,8 +92,7 @@ void read_answer(Element shown, BatchReply& reply) {
     } else if (key == "stale" && person == 0) {
       for (const Element lender : items_in(value)) answers.stale.emplace_back(view_in(lender));
     } else if (key == "signals") {
-      answers.signals.push_back(signals_in(value));
-      count_gaps(value["unasked"].value(), reply.unasked_signals);
+      answers.signals.push_back(signals_in(value, reply.unasked_signals));
     } else if (key == "error") {
       // It must never pass for someone with no match.
       throw Error{"invalid_identifier",

@@ -62,6 +62,7 @@ Tally publish_bulk(const Batch& batch, Intent intent, const BulkPlan& plan, std:
   std::span<const Claim> rest = *run++;
   do {
     const auto edit_some = [&](Editor& editor) {
+      if (intent != Intent::remove) editor.expect_listings(std::min(size, batch.size()));
       for (const std::uint64_t enough = done + size; done < std::min<std::uint64_t>(enough, batch.size());) {
         if (batch.is_guarded() && editor.draft().change.size() >= guarded_changes_per_step) return;
         while (rest.empty()) rest = *run++;

@@ -13,14 +13,32 @@ namespace {
 
 using Column = std::vector<std::uint32_t>;
 
-template <class Field>
-Bytes column_of(const std::vector<Entry>& entries, const Field& field) {
-  Column values(entries.size());
-  std::ranges::transform(entries, values.begin(), [&](const Entry& entry) {
-    return static_cast<std::uint32_t>(field(entry.listing));
-  });
-  return filter::encode_column(values);
-}
+/// Listings field by field. One pass fills them all, since a large change does not fit the cache.
+struct Columns {
+  explicit Columns(const std::vector<Entry>& entries) : marks(entries.size()) {
+    for (Column* column : {&epochs, &categories, &disputed, &by_hand, &listed, &durations, &tag_counts})
+      column->resize(entries.size());
+    for (std::size_t at = 0; at < entries.size(); ++at) {
+      const auto& [mark, listing, shares] = entries[at];
+      marks[at] = mark;
+      epochs[at] = listing.epoch;
+      categories[at] =
+          static_cast<std::uint32_t>(listing.category + (listing.facts.empty() ? 0 : max_categories));
+      disputed[at] = listing.disputed ? 1 : 0;
+      by_hand[at] = listing.by_hand ? 1 : 0;
+      listed[at] = number_of(listing.listed);
+      durations[at] = static_cast<std::uint32_t>((listing.expires - listing.listed).count());
+      tag_counts[at] = static_cast<std::uint32_t>(listing.tags.size());
+      tags.insert(tags.end(), listing.tags.begin(), listing.tags.end());
+      if (!listing.facts.empty()) facts.push_back(listing.facts.packed());
+      has_shares |= !shares.empty();
+    }
+  }
+
+  std::vector<Mark> marks;
+  Column epochs, categories, disputed, by_hand, listed, durations, tag_counts, tags, facts;
+  bool has_shares = false;
+};
 
 Column read_column(capnp::Data::Reader field, std::size_t count, std::uint32_t greatest) {
   if (count == 0 && field.size() == 0) return {};
@@ -77,7 +95,6 @@ std::vector<Entry> read_entries(schema::Change::Reader in) {
 }
 
 void write_shares(schema::Change::Builder out, const std::vector<Entry>& entries) {
-  if (std::ranges::all_of(entries, &Shares::empty, &Entry::shares)) return;
   std::map<Bytes, std::uint32_t> places;
   std::vector<Bytes> rows;
   Column choices;
@@ -102,18 +119,8 @@ void read_shares(schema::Change::Reader in, std::vector<Entry>& entries) {
 }  // namespace
 
 Bytes Change::encode() const {
-  std::vector<Mark> marks;
-  marks.reserve(listed.size());
-  Column tags;
-  Column facts;
-  for (const Entry& entry : listed) {
-    if (!entry.listing.facts.empty()) facts.push_back(entry.listing.facts.packed());
-    marks.push_back(entry.mark);
-    tags.insert(tags.end(), entry.listing.tags.begin(), entry.listing.tags.end());
-  }
   return codec::encode<schema::Change>([&](schema::Change::Builder out) {
     using codec::blob;
-    using Row = const Listing&;
     if (!withdrawn.empty()) out.setWithdrawn(blob(filter::encode_marks(withdrawn)));
     if (!dropped.empty()) out.setDropped(blob(filter::encode_marks(dropped)));
     if (!sealed.empty()) out.setSealed(blob(sealed));
@@ -121,18 +128,18 @@ Bytes Change::encode() const {
     out.setStatesWithdrawals(states_withdrawals);
     if (guarding) out.setGuarding(blob(guarding->encode()));
     if (listed.empty()) return;
-    out.setListed(blob(filter::encode_marks(marks)));
-    out.setEpochs(blob(column_of(listed, [](Row row) { return row.epoch; })));
-    out.setCategories(blob(
-        column_of(listed, [](Row row) { return row.category + (row.facts.empty() ? 0 : max_categories); })));
-    out.setDisputed(blob(column_of(listed, [](Row row) { return row.disputed; })));
-    out.setByHand(blob(column_of(listed, [](Row row) { return row.by_hand; })));
-    out.setListedDays(blob(column_of(listed, [](Row row) { return number_of(row.listed); })));
-    out.setDurations(blob(column_of(listed, [](Row row) { return (row.expires - row.listed).count(); })));
-    out.setTagCounts(blob(column_of(listed, [](Row row) { return row.tags.size(); })));
-    out.setTags(blob(filter::encode_column(tags)));
-    if (!facts.empty()) out.setFacts(blob(filter::encode_column(facts)));
-    write_shares(out, listed);
+    const Columns columns{listed};
+    out.setListed(blob(filter::encode_marks(columns.marks)));
+    out.setEpochs(blob(filter::encode_column(columns.epochs)));
+    out.setCategories(blob(filter::encode_column(columns.categories)));
+    out.setDisputed(blob(filter::encode_column(columns.disputed)));
+    out.setByHand(blob(filter::encode_column(columns.by_hand)));
+    out.setListedDays(blob(filter::encode_column(columns.listed)));
+    out.setDurations(blob(filter::encode_column(columns.durations)));
+    out.setTagCounts(blob(filter::encode_column(columns.tag_counts)));
+    out.setTags(blob(filter::encode_column(columns.tags)));
+    if (!columns.facts.empty()) out.setFacts(blob(filter::encode_column(columns.facts)));
+    if (columns.has_shares) write_shares(out, listed);
   });
 }
 

@@ -61,6 +61,8 @@ class Editor {
   /// Whatever made their listings.
   void drop(std::span<const Mark> marks);
 
+  /// Makes room in the draft, which is otherwise copied several times as it grows.
+  void expect_listings(std::size_t count) { draft_.change.listed.reserve(count); }
   [[nodiscard]] const Draft& draft() const { return draft_; }
   [[nodiscard]] Leftovers leftovers(const Batch& batch, Tally& tally) {
     return find_leftovers(*store_, listings_, batch, today_, tally);

@@ -2,6 +2,7 @@
 
 // Where a node keeps what in its store. docs/formats.md describes the rows.
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -41,7 +42,7 @@ inline constexpr Table journal{7};
 /// Mark to the saved sources that list it. For this lender or `branch`.
 inline constexpr Table shares{16};
 constexpr Table shares_of(MemberId lender) { return lender == branch ? Table{17} : shares; }
-/// Mark to what the latest import found there, and number to a run of the marks where it found nothing.
+/// Mark to what the latest import found there, and runs of the marks where it found nothing.
 inline constexpr Table undo{18};
 inline constexpr Table undo_additions{19};
 /// Open mark to its guarded marks under this lender's list keys.
@@ -153,6 +154,7 @@ struct LocalState {
   /// Allows for this being an older copy of the store than the one that last ran.
   void suspect_rollback();
   void add_notice(std::string text);
+  [[nodiscard]] bool is_muted(MemberId lender) const { return std::ranges::count(muted, lender) > 0; }
 
   static LocalState load(Snapshot& store);
   void save(Transaction& store) const;

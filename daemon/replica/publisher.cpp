@@ -73,8 +73,8 @@ bool Publisher::is_light(const Change& change) const {
          span * static_cast<double>(own().contents.rows()) <= max_rows_spanned;
 }
 
-void Publisher::publish(const Draft& draft) {
-  const Change& change = draft.change;
+void Publisher::publish(Draft draft) {
+  Change& change = draft.change;
   const Withdrawals& withdrawals = draft.withdrawals;
   const std::optional<ImportSource>& ends_replace = draft.ends_replace;
   // A replacing import needs a place in the history even if it changed nothing here.
@@ -83,7 +83,7 @@ void Publisher::publish(const Draft& draft) {
     if (owes_checkpoint() || must_skip()) begin_checkpoint();
     std::size_t done = 0;
     do {
-      publish_in_pieces(done == 0 ? change : Change{},
+      publish_in_pieces(std::exchange(change, {}),
                         {slice_of(withdrawals.records, done), slice_of(withdrawals.released, done)});
       done += Withdrawals::max_entries;
     } while (done < std::max(withdrawals.records.size(), withdrawals.released.size()));
@@ -239,7 +239,7 @@ bool Publisher::purge_some() {
                                     draft.change.dropped.push_back(mark);
                                   return !next;
                                 });
-  publish(draft);
+  publish(std::move(draft));
   purge_from_ = next.value_or(0);
   if (!next) purged_on_ = today;
   return next.has_value();

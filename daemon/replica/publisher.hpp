@@ -23,7 +23,7 @@ class Publisher {
         on_published_{std::move(on_published)} {}
 
   /// Publishes a draft in as many updates as its size takes, listings before removals.
-  void publish(const Draft& draft);
+  void publish(Draft draft);
 
   /// Whether the feed cannot go on from its head, but only by a checkpoint that members jump to: after a fork
   /// is merged, or under a new key.

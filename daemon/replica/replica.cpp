@@ -260,7 +260,7 @@ void Replica::suspect_rollback() {
 
 bool Replica::caught_up() const {
   return !local_.progress.catching_up && std::ranges::all_of(local_.progress.lacking, [&](MemberId lender) {
-    return std::ranges::count(local_.muted, lender) > 0 || roster_->find(lender) == nullptr;
+    return local_.is_muted(lender) || roster_->find(lender) == nullptr;
   });
 }
 

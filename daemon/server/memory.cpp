@@ -55,7 +55,7 @@ std::uint64_t group_limit() {
 }  // namespace
 
 void tune_heap() {
-  // Left to itself, glibc returns a batch's buffers after each reply, and keeps an import's for good.
+  // Left to itself, glibc raises these as large buffers are freed, and then keeps an import's for good.
   ::mallopt(M_MMAP_THRESHOLD, 2 << 20);
   ::mallopt(M_TRIM_THRESHOLD, 4 << 20);
   if (!data_limit()) return;

@@ -135,7 +135,8 @@ void record_check(const Node& node, const DecisionConfig& config, const Answers&
 }
 
 void count_verdicts(CheckStats& stats, const Answers& answers) {
-  const std::size_t unmatched = std::ranges::count_if(answers.matches, &Matches::empty);
+  const std::size_t unmatched =
+      std::ranges::count_if(answers.matches, [](const Matches& one) { return one.empty(); });
   const auto count = [&](Verdict verdict, std::size_t people) {
     if (people > 0) stats.verdicts.at(static_cast<std::size_t>(verdict)) += people;
   };

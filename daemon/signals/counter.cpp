@@ -133,8 +133,7 @@ void Counter::finish(const Job& job, SignalInquiry& inquiry) const {
   for (const auto& [lender, member] : replica_.roster().members()) {
     const bool takes_part = std::ranges::count(lenders, lender) > 0;
     // Without a lender's feed there is no telling whether it does.
-    const bool may_take_part = lender != context_.self &&
-                               std::ranges::count(replica_.local().muted, lender) == 0 &&
+    const bool may_take_part = lender != context_.self && !replica_.local().is_muted(lender) &&
                                (replica_.progress().catching_up || replica_.progress().lacks(lender));
     if (!takes_part && !may_take_part) continue;
     const auto why = takes_part ? obstacle(lender, people) : Why::catching_up;

@@ -134,7 +134,7 @@ std::optional<std::string_view> Lines::next() {
     if (rest.empty() || rest == "\x1a") return std::nullopt;  // DOS ends files with Ctrl-Z.
     unterminated_ = true;
   } else {
-    position_ += rest.substr(length).starts_with("\r\n") ? 2 : 1;
+    position_ += rest[length] == '\r' && rest.substr(length + 1).starts_with('\n') ? 2 : 1;
   }
   position_ += length;
   ++number_;
