@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include <fmt/compile.h>
+#include <fmt/format.h>
 
 #include "daemon/identifiers/text.hpp"
 #include "keys/error.hpp"
@@ -11,8 +11,11 @@ namespace soden {
 
 std::string format_day(Day day) {
   const std::chrono::year_month_day date{day};
-  return fmt::format(FMT_COMPILE("{:04}-{:02}-{:02}"), int{date.year()}, unsigned{date.month()},
-                     unsigned{date.day()});
+  // Padded fields are slow in fmt, and were a tenth of a screening.
+  const fmt::format_int rest{1'000'000 + 1000 * unsigned{date.month()} + unsigned{date.day()}};
+  std::string text = fmt::format_int{int{date.year()}}.str();
+  for (const std::size_t at : {2, 5}) text.append({'-', rest.data()[at], rest.data()[at + 1]});
+  return text;
 }
 
 std::string format_time(WallTime time) {

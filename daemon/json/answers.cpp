@@ -67,7 +67,7 @@ AnswerWriter::AnswerWriter(const Answers& answers) : answers_{answers} {
   ending_ += "}}";
 }
 
-void AnswerWriter::append_unmatched(std::string& out, std::size_t person) const {
+void AnswerWriter::append_unmatched(std::string& out, std::size_t person) {
   if (out.empty()) out.reserve(128 + ending_.size());
   if (const auto doubt = answers_.doubt_about(person)) {
     out += fmt::format(R"({{"verdict":"unknown","lenders":0,"matches":[],"reason":"{}","explanation":{},)",
@@ -78,8 +78,13 @@ void AnswerWriter::append_unmatched(std::string& out, std::size_t person) const 
   append_ending(out, person);
 }
 
-void AnswerWriter::append_ending(std::string& out, std::size_t person) const {
-  append_ruling(out, answers_.rulings[person]);
+void AnswerWriter::append_ending(std::string& out, std::size_t person) {
+  if (const risk::Ruling& ruling = answers_.rulings[person]; ruling_ == nullptr || ruling != *ruling_) {
+    ruling_ = &ruling;
+    ruling_text_.clear();
+    append_ruling(ruling_text_, ruling);
+  }
+  out += ruling_text_;
   if (!answers_.signals.empty()) append_signals(out, answers_.signals[person]);
   append_unasked(out, answers_.unasked_about(person));
   out += ending_;
@@ -112,11 +117,13 @@ void AnswerWriter::append_unrecorded(std::string& out, std::size_t person) {
       R"(,"matches":[)";
   for (const Match& match : matches) {
     if (out.back() != '[') out += ',';
-    out += fmt::format(
-        FMT_COMPILE(
-            R"({{"kind":"{}","lender":"{}","category":"{}","listed":"{}","expires":"{}","disputed":{},"same_person":{})"),
-        name_of(match.kind), match.lender, match.category, format_day(match.listed),
-        format_day(match.expires), match.disputed, match.same_person);
+    out.append(R"({"kind":")").append(name_of(match.kind));
+    out.append(R"(","lender":")").append(match.lender);
+    out.append(R"(","category":")").append(match.category);
+    out.append(R"(","listed":")").append(format_day(match.listed));
+    out.append(R"(","expires":")").append(format_day(match.expires));
+    out += match.disputed ? R"(","disputed":true)" : R"(","disputed":false)";
+    out += match.same_person ? R"(,"same_person":true)" : R"(,"same_person":false)";
     if (match.allowed) out.append(R"(,"allowed_until":")").append(format_day(*match.allowed)) += '"';
     if (match.protective) out += R"(,"protective":true)";
     if (!match.facts.empty()) append_members(out, json_of(match.facts));

@@ -19,14 +19,17 @@ class AnswerWriter {
  private:
   [[nodiscard]] bool is_recorded(std::size_t person) const;
   void append_unrecorded(std::string& out, std::size_t person);
-  void append_unmatched(std::string& out, std::size_t person) const;
-  void append_ending(std::string& out, std::size_t person) const;
+  void append_unmatched(std::string& out, std::size_t person);
+  void append_ending(std::string& out, std::size_t person);
 
   const Answers& answers_;
   /// What follows the unasked lenders in any answer.
   std::string ending_;
   /// The whole answer for someone with no match, once there has been one.
   std::string unmatched_;
+  /// The latest that was written, which the next nearly always repeats.
+  const risk::Ruling* ruling_ = nullptr;
+  std::string ruling_text_;
 };
 
 /// One person's answer, alone.

@@ -103,6 +103,8 @@ struct Ruling {
   std::vector<Phrase> reasons;
   /// As in the evidence.
   std::optional<double> risk;
+
+  bool operator==(const Ruling&) const = default;
 };
 
 /// Allowlisted and protective matches count for no rule, and the latter make it at least `review`. Under

@@ -30,10 +30,13 @@ std::string plain_text_of(std::string_view cell) {
 }
 
 void append_cell(std::string& out, std::string_view cell) {
-  // Nearly every cell.
-  const auto is_harmless = [](char c) {
-    return is_digit(c) || is_letter(c) || c == '_' || c == '-' || c == ' ' || c == '(' || c == ')';
-  };
+  // Nearly every cell. A test of each range would mispredict in every date and word.
+  static const auto harmless = [] {
+    std::array<bool, 256> table{};
+    for (char c = ' '; c <= 'z'; ++c) table.at(c) = is_digit(c) || is_letter(c) || contains("_- ()", c);
+    return table;
+  }();
+  const auto is_harmless = [](char c) { return harmless[static_cast<unsigned char>(c)]; };
   if (std::ranges::all_of(cell, is_harmless) && !cell.starts_with('-') && !cell.starts_with(' ')) {
     out += cell;
     return;
