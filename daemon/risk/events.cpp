@@ -116,14 +116,14 @@ std::vector<Event> latest(Snapshot& store, const Vault& vault, std::uint64_t bef
   for (std::uint64_t stretch = 1'000'000; before > 0 && found.size() < most; stretch *= 4) {
     const std::uint64_t end = std::min(before, cursor_at(now));
     const std::uint64_t first = end - std::min(end, stretch);
-    std::deque<std::pair<std::uint64_t, ByteView>> last;
+    std::deque<std::uint64_t> last;
     store.scan(table::events, first, before - 1, [&](std::uint64_t cursor, ByteView record) {
-      if (types.has(type_of_event(record))) last.emplace_back(cursor, record);
+      if (types.has(type_of_event(record))) last.push_back(cursor);
       if (found.size() + last.size() > most) last.pop_front();
       return true;
     });
     for (; !last.empty(); last.pop_back())
-      found.push_back(open(vault, last.back().first, last.back().second));
+      found.push_back(open(vault, last.back(), store.get(table::events, last.back()).value()));
     before = first;
   }
   return found;

@@ -22,6 +22,13 @@ std::optional<ByteView> row_in(const Rows& rows, std::uint64_t key) {
   return bytes_of(found->second);
 }
 
+/// Shows each value in the place of the last, so that tests catch a visitor which keeps one.
+auto fleeting(const Snapshot::Visitor& visit) {
+  return [&visit, shown = std::string{}](std::uint64_t key, const std::string& value) mutable {
+    return visit(key, bytes_of(shown = value));
+  };
+}
+
 /// Makes `shared` safe to change, by copying it if anything else holds it.
 template <typename Value>
 Value& unshare(std::shared_ptr<Value>& shared) {
@@ -46,10 +53,11 @@ class MemoryStore::Reader final : public Snapshot {
     return row_in(rows_in(*tables_, table), key);
   }
 
-  void scan(Table table, std::uint64_t first, std::uint64_t last, const Visitor& visit) override {
+  void scan(Table table, std::uint64_t first, std::uint64_t last, const Visitor& visitor) override {
+    auto visit = fleeting(visitor);
     const Rows& rows = rows_in(*tables_, table);
     for (auto row = rows.lower_bound(first); row != rows.end() && row->first <= last; ++row) {
-      if (!visit(row->first, bytes_of(row->second))) return;
+      if (!visit(row->first, row->second)) return;
     }
   }
 
@@ -85,19 +93,20 @@ class MemoryStore::Writer final : public Transaction {
     return row_in(rows_in(*store_.tables_, table), key);
   }
 
-  void scan(Table table, std::uint64_t first, std::uint64_t last, const Visitor& visit) override {
+  void scan(Table table, std::uint64_t first, std::uint64_t last, const Visitor& visitor) override {
+    auto visit = fleeting(visitor);
     const Changes& changes = changes_to(table);
     const Rows& rows = rows_in(*store_.tables_, table);
     auto row = changes.cleared ? rows.end() : rows.lower_bound(first);
     auto change = changes.rows.lower_bound(first);
     while (row != rows.end() || change != changes.rows.end()) {
       if (change == changes.rows.end() || (row != rows.end() && row->first < change->first)) {
-        if (row->first > last || !visit(row->first, bytes_of(row->second))) return;
+        if (row->first > last || !visit(row->first, row->second)) return;
         ++row;
         continue;
       }
       const auto& [key, value] = *change++;
-      if (key > last || (value && !visit(key, bytes_of(*value)))) return;
+      if (key > last || (value && !visit(key, *value))) return;
       if (row != rows.end() && row->first == key) ++row;
     }
   }

@@ -23,14 +23,9 @@ class PackedReading : public Interface {
   std::optional<ByteView> get(Table table, std::uint64_t key) override {
     if (PackedTable* rows = packed(table)) return rows->get(key);
     const auto stored = beneath_->get(table, key);
-    return stored ? std::optional{whole(table, {key, *stored})} : std::nullopt;
-  }
-
-  std::optional<Snapshot::Row> seek(Table table, std::uint64_t key) override {
-    if (packed(table) != nullptr) return Snapshot::seek(table, key);
-    auto row = beneath_->seek(table, key);
-    if (row) row->value = whole(table, *row);
-    return row;
+    if (!stored || !stored->empty() || table.kind == 0) return stored;
+    Bytes value = pieces::join(*beneath_, table, key);
+    return value.empty() ? *stored : joined_.emplace_front(std::move(value));
   }
 
   void scan(Table table, std::uint64_t first, std::uint64_t last, const Snapshot::Visitor& visit) override {
@@ -65,15 +60,8 @@ class PackedReading : public Interface {
   std::unique_ptr<Interface> beneath_;
   bool may_have_unpacked_;
   std::map<std::uint32_t, PackedTable> open_;
-  /// The long values that `get` and `seek` have returned.
+  /// The long values that `get` has returned.
   std::forward_list<Bytes> joined_;
-
- private:
-  ByteView whole(Table table, Snapshot::Row stored) {
-    if (!stored.value.empty() || table.kind == 0) return stored.value;
-    Bytes value = pieces::join(*beneath_, table, stored.key);
-    return value.empty() ? stored.value : joined_.emplace_front(std::move(value));
-  }
 };
 
 class PackedSnapshot final : public PackedReading<Snapshot> {

@@ -9,12 +9,12 @@ void Snapshot::get_each(std::span<Lookup> lookups) {
 }
 
 std::optional<Snapshot::Row> Snapshot::seek(Table table, std::uint64_t key) {
-  std::optional<Row> first;
-  scan(table, key, UINT64_MAX, [&first](std::uint64_t found, ByteView value) {
-    first = {found, value};
+  std::optional<std::uint64_t> first;
+  scan(table, key, UINT64_MAX, [&first](std::uint64_t found, ByteView) {
+    first = found;
     return false;
   });
-  return first;
+  return first ? std::optional{Row{*first, get(table, *first).value()}} : std::nullopt;
 }
 
 void throw_damaged(const std::string& what) {

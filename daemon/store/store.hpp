@@ -57,7 +57,7 @@ class Snapshot {
   /// Fills in each value, with the cache misses overlapping. It may skip checksums that `get` would verify,
   /// so it is for tables that have been scanned since the store was opened.
   virtual void get_each(std::span<Lookup> lookups);
-  /// The first row whose key is `key` or more. The default is for a store whose scans give lasting bytes.
+  /// The first row whose key is `key` or more.
   [[nodiscard]] virtual std::optional<Row> seek(Table table, std::uint64_t key);
   /// Visits the rows with keys in [first, last], in ascending order.
   virtual void scan(Table table, std::uint64_t first, std::uint64_t last, const Visitor& visit) = 0;
