@@ -7,11 +7,12 @@
 namespace soden::bench {
 namespace {
 
-/// Every phone has ten digits.
 std::string set_command(std::string_view name, std::uint64_t phones) {
   return fmt::format("*{}\r\n${}\r\n{}\r\n$5\r\nphone\r\n", phones + 2, name.size(), name);
 }
-std::string argument(const std::string& phone) { return "$10\r\n" + phone + "\r\n"; }
+std::string argument(const std::string& phone) {
+  return "$" + std::to_string(phone.size()) + "\r\n" + phone + "\r\n";
+}
 
 test::Words server_command(const std::string& socket, const std::string& folder, const std::string& module) {
   test::Words command{"redis-server", "--port", "0", "--unixsocket", socket, "--save", "", "--dir", folder};
