@@ -21,6 +21,8 @@ std::string quoted_key(std::string_view key) { return dump(key.substr(0, 40)); }
 
 void read_identifier(const Canonicalizer& canonicalizer, Kind kind, std::string_view text,
                      Identifier& identifier) {
+  identifier.kind = kind;
+  if (canonicalizer.read_if_usual(kind, text, identifier.value)) return;
   try {
     canonicalizer.read(kind, text, identifier);
   } catch (const Error& error) {

@@ -64,6 +64,12 @@ Reading Canonicalizer::canonicalize(Kind kind, std::string_view text, std::strin
   throw std::invalid_argument{"not a kind"};
 }
 
+[[gnu::flatten]] bool Canonicalizer::read_if_usual(Kind kind, std::string_view text,
+                                                   std::string& value) const {
+  return kind == Kind::phone && text.size() == 10 && text.front() == '0' && forms::is_vietnam(region_) &&
+         all_digits(text) && forms::vietnamese_mobile(text.substr(1), value);
+}
+
 Identifier Canonicalizer::read(Kind kind, std::string_view text) const {
   Identifier identifier;
   read(kind, text, identifier);

@@ -38,6 +38,9 @@ class Canonicalizer {
   /// Overwrites `value`, which is unspecified after a refusal and must not overlap `text`.
   /// Vietnamese numbers allocate nothing. The first other phone loads libphonenumber's metadata.
   [[nodiscard]] Reading canonicalize(Kind kind, std::string_view text, std::string& value) const;
+  /// A shortcut for loops that read little else: true, with the same `value`, for a Vietnamese mobile written
+  /// as 0913582746. Anything else is for `canonicalize`.
+  [[nodiscard]] bool read_if_usual(Kind kind, std::string_view text, std::string& value) const;
 
   /// Throws Error `invalid_identifier`, whose message does not quote `text`.
   [[nodiscard]] Identifier read(Kind kind, std::string_view text) const;

@@ -45,6 +45,8 @@ class Compact {
 
 /// Reads the digits that follow Vietnam's trunk zero or country code.
 [[nodiscard]] Reading vietnamese_phone(std::string_view digits, std::string& value);
+/// The same for just the nine digits of an ordinary mobile. False for any others.
+[[nodiscard]] bool vietnamese_mobile(std::string_view digits, std::string& value);
 
 /// Whether `text` starts with "tel:", in any case.
 [[nodiscard]] bool is_tel_link(std::string_view text);

@@ -55,15 +55,17 @@ Reading read_digits(std::string_view digits, bool plus, const std::string& regio
 
 }  // namespace
 
-Reading vietnamese_phone(std::string_view digits, std::string& value) {
+bool vietnamese_mobile(std::string_view digits, std::string& value) {
   constexpr std::size_t mobile_digits = 9;
-  // Nearly every number. `value` is reused and usually has the size already, which makes this cheaper than
-  // `assign`.
-  if (digits.size() == mobile_digits && starts_mobile(digits.front())) {
-    if (value.size() != 3 + mobile_digits) value.resize(3 + mobile_digits);
-    std::memcpy(std::ranges::copy(std::string_view{"+84"}, value.data()).out, digits.data(), mobile_digits);
-    return {};
-  }
+  if (digits.size() != mobile_digits || !starts_mobile(digits.front())) return false;
+  // `value` is reused and usually has the size already, which makes this cheaper than `assign`.
+  if (value.size() != 3 + mobile_digits) value.resize(3 + mobile_digits);
+  std::memcpy(std::ranges::copy(std::string_view{"+84"}, value.data()).out, digits.data(), mobile_digits);
+  return true;
+}
+
+Reading vietnamese_phone(std::string_view digits, std::string& value) {
+  if (vietnamese_mobile(digits, value)) return {};
   if (digits.size() < 9) return {"has too few digits"};
   if (digits.size() > 10) return {"has too many digits"};
   std::array<char, 13> e164{'+', '8', '4'};

@@ -2,7 +2,9 @@
 
 // The Redis serialisation protocol, versions 2 and 3: reading commands and writing replies.
 
+#include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +38,15 @@ class Replies {
   void bit(bool value) { bytes += value ? ":1\r\n" : ":0\r\n"; }
   /// As RedisBloom gives it: a boolean where the protocol has one.
   void flag(bool value) { protocol == 2 ? bit(value) : line('#', value ? "t" : "f"); }
+  /// A bit, or a flag, for each item. For long runs, which it writes several times as fast.
+  template <class Item, class Test>
+  void bit_for_each(std::span<const Item> items, bool as_flags, const Test& is_set) {
+    constexpr std::size_t size = 4;
+    const char* const both = as_flags && protocol != 2 ? "#f\r\n#t\r\n" : ":0\r\n:1\r\n";
+    bytes.resize(bytes.size() + size * items.size());
+    char* out = bytes.data() + bytes.size() - size * items.size();
+    for (const Item& item : items) out = std::copy_n(both + (is_set(item) ? size : 0), size, out);
+  }
   void bulk(std::string_view text);
   /// Text for people, such as that of INFO.
   void verbatim(std::string_view text);

@@ -29,9 +29,11 @@ bool is_named(std::string_view word, std::string_view upper) {
          });
 }
 
+bool has_doubts(const Answers& answers) { return answers.doubt || !answers.too_many_unasked.empty(); }
+
 /// Why one of these people may be listed for all that the answers say, if one may.
 std::optional<Doubt> doubt_among(const Answers& answers, std::size_t first, std::size_t count) {
-  if (!answers.doubt && answers.too_many_unasked.empty()) return std::nullopt;
+  if (!has_doubts(answers)) return std::nullopt;
   for (std::size_t person = first; person < first + count; ++person) {
     if (const auto doubt = answers.doubt_about(person); doubt && !has_adverse(answers.matches[person]))
       return doubt;
@@ -239,7 +241,6 @@ bool RedisSession::take_check(const Command& command) {
 std::size_t RedisSession::take_like(std::string_view model, std::string_view input) {
   const std::string_view head = model.substr(0, words_.back().data() - model.data());
   const std::size_t text_size = words_.back().size();
-  const Check check = checks_.back();
   const Kind kind = people_[people_asked_ - 1].front().kind;
   std::size_t used = 0;
   for (; people_asked_ < max_run && input.size() - used >= model.size(); used += model.size()) {
@@ -249,9 +250,11 @@ std::size_t RedisSession::take_like(std::string_view model, std::string_view inp
     Person& person = people_[people_asked_];
     person.resize(1);
     person[0].kind = kind;
-    if (!canonicalizer_->canonicalize(kind, {command.data() + head.size(), text_size}, person[0].value))
+    const std::string_view text{command.data() + head.size(), text_size};
+    if (!canonicalizer_->read_if_usual(kind, text, person[0].value) &&
+        !canonicalizer_->canonicalize(kind, text, person[0].value))
       break;
-    checks_.push_back(check);
+    ++checks_.back().times;
     ++people_asked_;
   }
   people_bytes_ = std::max(people_bytes_, people_asked_ * identifier_bytes);
@@ -277,6 +280,18 @@ bool RedisSession::ask_listers() {
 
 void RedisSession::end_wait() { writes_ ? finish_writes() : asking_.reset(); }
 
+void RedisSession::answer_check(const Command& command, const Answers& answers, std::size_t first,
+                                std::size_t count) {
+  if (command.shape == Command::Shape::answer) return replies.bulk(answer_text(answers, first));
+  // The whole command fails: some clients hand back an error inside an array as if it were a value.
+  if (const auto doubt = doubt_among(answers, first, count)) return replies.error(unknown_reply(*doubt));
+  if (command.each) replies.array(count);
+  // These commands ask about one identifier, so either all of its matches are allowed or none is.
+  replies.bit_for_each(
+      std::span{answers.matches}.subspan(first, count), command.shape == Command::Shape::flag,
+      [](const Matches& found) { return !found.empty() && has_adverse(found) && !found.front().allowed; });
+}
+
 bool RedisSession::answer_checks() {
   if (checks_.empty()) return true;
   if (asking_ || (!asked_.has_asked() && ask_listers())) return false;
@@ -284,28 +299,18 @@ bool RedisSession::answer_checks() {
   try {
     const Answers answers = service::check(node_, people, std::exchange(asked_, {}), grant_.actor);
     std::size_t next = 0;
-    for (const Check& check : checks_) {
-      const std::size_t first = std::exchange(next, next + check.people);
-      const auto matches = std::span{answers.matches}.subspan(first, check.people);
-      const Command& command = *check.command;
-      if (command.shape == Command::Shape::answer) {
-        std::string json;
-        AnswerWriter{answers}.append(json, first);
-        replies.bulk(json);
-      } else if (const auto doubt = doubt_among(answers, first, check.people)) {
-        // The whole command fails: some clients hand back an error inside an array as if it were a value.
-        replies.error(unknown_reply(*doubt));
-      } else {
-        if (command.each) replies.array(check.people);
-        for (const Matches& found : matches) {
-          // These commands ask about one identifier, so either all of its matches are allowed or none is.
-          const bool is_in = has_adverse(found) && !found.front().allowed;
-          command.shape == Command::Shape::flag ? replies.flag(is_in) : replies.bit(is_in);
-        }
-      }
+    for (const auto [command, each, times] : checks_) {
+      // With no doubt, a run of commands that have one bit each is answered like one command's members.
+      const bool is_at_once =
+          command->shape != Command::Shape::answer && !command->each && !has_doubts(answers);
+      const std::size_t count = is_at_once ? each * times : each;
+      for (const std::size_t end = next + each * times; next < end; next += count)
+        answer_check(*command, answers, next, count);
     }
   } catch (const Error& error) {
-    for (std::size_t left = checks_.size(); left > 0; --left) replies.failure(error);
+    for (const Check& check : checks_) {
+      for (std::size_t left = check.times; left > 0; --left) replies.failure(error);
+    }
   }
   checks_.clear();
   if (people_.size() > 4 * max_run) {

@@ -55,9 +55,12 @@ class RedisSession {
 
  private:
   struct Command;
+  /// A command, or a run of like ones.
   struct Check {
     const Command* command = nullptr;
+    /// In each.
     std::size_t people = 0;
+    std::size_t times = 1;
   };
   struct Writes;
 
@@ -66,6 +69,7 @@ class RedisSession {
   // These three return false if they must wait for what came before, and are then called again.
   bool run_command(std::string_view raw, bool queued);
   [[nodiscard]] bool answer_checks();
+  void answer_check(const Command& command, const Answers& answers, std::size_t first, std::size_t count);
   [[nodiscard]] bool take_check(const Command& command);
   /// Takes the commands at the front of `input` that differ only in their identifier's characters from
   /// `model`, a check of one identifier that was just taken. That is most of a pipeline. Returns their

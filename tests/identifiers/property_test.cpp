@@ -139,6 +139,24 @@ BOOST_AUTO_TEST_CASE(whatever_is_read_by_table_is_what_libphonenumber_makes_of_i
   BOOST_TEST(by_table > 150 * regions.size());
 }
 
+BOOST_AUTO_TEST_CASE(the_shortcut_for_usual_mobiles_agrees_with_the_whole_reading) {
+  std::size_t taken = 0;
+  for (const char* region : {"VN", "TH"}) {
+    const Canonicalizer canonicalizer{region};
+    for (const Kind kind : all_kinds) {
+      for (std::size_t change = 0; change < std::size_t{10} * 256; ++change) {
+        std::string text = "0913582746";
+        text.at(change / 256) = static_cast<char>(change);
+        std::string quick;
+        if (!canonicalizer.read_if_usual(kind, text, quick)) continue;
+        ++taken;
+        BOOST_TEST(canonicalizer.read(kind, text).value == quick);
+      }
+    }
+  }
+  BOOST_TEST(taken == 1U + 5 + 8 * 10);
+}
+
 BOOST_AUTO_TEST_CASE(no_other_byte_passes_for_a_digit_at_any_place) {
   for (std::size_t size = 1; size <= 18; ++size) {
     for (std::size_t at = 0; at < size; ++at) {

@@ -40,6 +40,26 @@ BOOST_AUTO_TEST_CASE(each_command_of_a_pipeline_sees_those_before_it_however_the
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_run_of_like_checks_is_answered_as_each_would_be_alone) {
+  BOOST_TEST(converse(socket, as_command({"SADD", "phone", "0913582746"})) == ":1\r\n");
+  for (const std::string& greeting : {std::string{}, as_command({"HELLO", "3"})}) {
+    const auto replies_to = [&](const std::string& commands) {
+      const std::string all = converse(socket, greeting + as_command({"PING"}) + commands);
+      return all.substr(all.find("+PONG\r\n") + 7);
+    };
+    for (const char* name : {"SISMEMBER", "BF.EXISTS", "SMISMEMBER", "BF.MEXISTS", "SODEN.CHECK"}) {
+      std::string run;
+      std::string alone;
+      for (const char* phone : {"0913582745", "0913582746", "0913582747", "09135x2746", "0913582746",
+                                "913582746.", "0913582748"}) {
+        run += as_command({name, "phone", phone});
+        alone += replies_to(as_command({name, "phone", phone}));
+      }
+      BOOST_TEST(replies_to(run) == alone);
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_pipeline_of_writes_shares_commits) {
   std::string pipeline;
   for (int number = 0; number < 5000; ++number) pipeline += as_command({"SADD", "phone", nth_phone(number)});
