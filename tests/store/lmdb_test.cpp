@@ -1,7 +1,9 @@
+#include <atomic>
 #include <csignal>
 #include <fstream>
 #include <random>
 #include <sstream>
+#include <thread>
 
 #include <boost/test/unit_test.hpp>
 #include <sys/resource.h>
@@ -56,6 +58,26 @@ void fill(Store& store, std::uint64_t rows) {
   const auto transaction = store.write();
   for (std::uint64_t key = 0; key < rows; ++key) transaction->put(some_table, key, bytes_of("6bytes"));
   transaction->commit();
+}
+
+/// So many lookups make a table's directory at once.
+constexpr std::uint64_t spread_rows = 3000;
+constexpr std::uint64_t spread_step = UINT64_MAX / spread_rows;
+
+std::unique_ptr<Transaction> spread_over(Store& store, Table table, const std::string& value) {
+  auto transaction = store.write();
+  for (std::uint64_t row = 0; row < spread_rows; ++row)
+    transaction->put(table, row * spread_step, bytes_of(value));
+  return transaction;
+}
+
+bool finds_only(Snapshot& snapshot, const std::string& value) {
+  std::vector<Snapshot::Lookup> lookups;
+  lookups.reserve(spread_rows);
+  for (std::uint64_t row = 0; row < spread_rows; ++row) lookups.push_back({some_table, row * spread_step});
+  snapshot.get_each(lookups);
+  return std::ranges::all_of(lookups,
+                             [&](const auto& one) { return one.value && text_of(*one.value) == value; });
 }
 
 }  // namespace
@@ -113,33 +135,39 @@ BOOST_AUTO_TEST_CASE(long_values_that_come_and_go_among_scattered_writes_do_not_
 BOOST_AUTO_TEST_CASE(every_snapshot_finds_its_own_rows_in_batches_as_pages_are_reused) {
   const auto store = open();
   store->upgrade_layout([](double) {});
-  constexpr std::uint64_t rows = 5000;
-  const auto write_all = [&](Table table, const std::string& value, bool commits) {
-    const auto transaction = store->write();
-    for (std::uint64_t row = 0; row < rows; ++row)
-      transaction->put(table, row * (UINT64_MAX / rows), bytes_of(value));
-    if (commits) transaction->commit();
-  };
-  const auto finds_only = [&](Snapshot& snapshot, const std::string& value) {
-    std::vector<Snapshot::Lookup> lookups;
-    for (std::uint64_t row = 0; row < rows; ++row) lookups.push_back({some_table, row * (UINT64_MAX / rows)});
-    snapshot.get_each(lookups);
-    return std::ranges::all_of(lookups,
-                               [&](const auto& one) { return one.value && text_of(*one.value) == value; });
-  };
-  write_all(some_table, "0", true);
+  spread_over(*store, some_table, "0")->commit();
   for (int round = 1; round < 12; ++round) {
     const std::string before = std::to_string(round - 1);
     const auto earlier = store->read();
     BOOST_TEST(finds_only(*earlier, before));
-    write_all(some_table, "abandoned", false);
-    write_all({0, 8}, "another list", true);
+    spread_over(*store, some_table, "abandoned").reset();
+    spread_over(*store, {0, 8}, "another list")->commit();
     BOOST_TEST(finds_only(*store->read(), before));
-    write_all(some_table, std::to_string(round), true);
+    spread_over(*store, some_table, std::to_string(round))->commit();
     BOOST_TEST(finds_only(*earlier, before));
     BOOST_TEST(finds_only(*store->read(), std::to_string(round)));
     BOOST_TEST(finds_only(*earlier, before));
   }
+}
+
+BOOST_AUTO_TEST_CASE(batches_on_other_threads_find_their_snapshots_rows_beside_a_writer) {
+  const auto store = open();
+  store->upgrade_layout([](double) {});
+  spread_over(*store, some_table, "0")->commit();
+  std::atomic<int> searches = 0;
+  std::atomic<int> wrong = 0;
+  const auto search = [&](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); ++searches) {
+      const auto snapshot = store->read();
+      if (!finds_only(*snapshot, std::string{text_of(snapshot->get(some_table, 0).value())})) ++wrong;
+    }
+  };
+  {
+    const std::array readers{std::jthread{search}, std::jthread{search}};
+    for (int round = 1; round < 200 || searches < 200; ++round)
+      spread_over(*store, some_table, std::to_string(round))->commit();
+  }
+  BOOST_TEST(wrong == 0);
 }
 
 BOOST_AUTO_TEST_CASE(read_only_access_creates_and_writes_nothing) {
