@@ -2,8 +2,8 @@
 
 // A value longer than a page is stored as an empty row, and as pieces of one page each in the inner table.
 //
-// LMDB wants consecutive free pages for a value, and takes single pages from any run. So in time no long run
-// is left, and every long value would make the file grow, however much of it is free.
+// LMDB wants consecutive free pages for a value, and takes single pages from any run. So long runs become
+// scarce, and long values would go on making the file grow while much of it is free.
 
 #include "daemon/store/store.hpp"
 

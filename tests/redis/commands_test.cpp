@@ -44,7 +44,8 @@ BOOST_AUTO_TEST_CASE(a_run_of_like_checks_is_answered_as_each_would_be_alone) {
   BOOST_TEST(converse(socket, as_command({"SADD", "phone", "0913582746"})) == ":1\r\n");
   for (const std::string& greeting : {std::string{}, as_command({"HELLO", "3"})}) {
     const auto replies_to = [&](const std::string& commands) {
-      const std::string all = converse(socket, greeting + as_command({"PING"}) + commands);
+      const std::string all =
+          converse(socket, std::string{greeting}.append(as_command({"PING"})).append(commands));
       return all.substr(all.find("+PONG\r\n") + 7);
     };
     for (const char* name : {"SISMEMBER", "BF.EXISTS", "SMISMEMBER", "BF.MEXISTS", "SODEN.CHECK"}) {

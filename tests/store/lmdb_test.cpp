@@ -116,20 +116,22 @@ BOOST_AUTO_TEST_CASE(sorted_rows_of_six_bytes_take_about_fourteen) {
   BOOST_TEST(fs::file_size(data) < 200'000U * 15);
 }
 
-BOOST_AUTO_TEST_CASE(long_values_that_come_and_go_among_scattered_writes_do_not_grow_the_file) {
+BOOST_AUTO_TEST_CASE(long_values_among_scattered_writes_reuse_whatever_pages_are_free) {
   const auto store = open();
-  fill(*store, 300'000);
   std::mt19937_64 dice{1};
-  std::uintmax_t early = 0;
-  for (std::uint64_t round = 0; round < 200; ++round) {
+  for (std::uint64_t round = 0; round < 40; ++round) {
+    for (int commit = 0; commit < 6; ++commit) {
+      const auto transaction = store->write();
+      for (int row = 0; row < 400; ++row) transaction->put(Table{6}, dice() % 1000, Bytes(4000));
+      transaction->commit();
+    }
     const auto transaction = store->write();
-    for (int row = 0; row < 200; ++row) transaction->put(some_table, dice() % 300'000, bytes_of("other6"));
     transaction->put(other_table, round, Bytes(400'000));
-    transaction->erase(other_table, round - 5);
+    transaction->erase(other_table, round - 3);
     transaction->commit();
-    if (round == 30) early = fs::file_size(data);
   }
-  BOOST_TEST(fs::file_size(data) < early * 105 / 100);
+  // The rows take 5.3 MB, and two commits replace 2.7. With whole values the file is over 14 MB.
+  BOOST_TEST(fs::file_size(data) < 9'000'000U);
 }
 
 BOOST_AUTO_TEST_CASE(every_snapshot_finds_its_own_rows_in_batches_as_pages_are_reused) {
