@@ -93,7 +93,7 @@ LenderModel::States LenderModel::apply(std::size_t position, PersonId person, co
     const bool may_be_gone = !state.listing || state.listing->expires < request.latest_day;
     if (request.intent == Intent::remove) {
       next.insert(
-          {.epoch = request.epoch, .held = request.is_published() || state.held, .withdrawal = position});
+          {.epoch = request.epoch, .held = request.changes_list() || state.held, .withdrawal = position});
     } else if (request.intent != Intent::replace) {
       next.insert(listed);
     } else if (!row) {

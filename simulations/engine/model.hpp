@@ -50,6 +50,8 @@ struct Request {
   Feed past;
   Head head;
   bool acknowledged = true;
+  /// How many of its updates only stated the list key that it needed.
+  std::uint64_t statements = 0;
   /// Its node refused it at first, for fear of undoing withdrawals.
   bool overrides_holds = false;
 
@@ -61,6 +63,9 @@ struct Request {
   bool may_be_lost = false;
 
   [[nodiscard]] bool is_published() const { return head != past.head; }
+  [[nodiscard]] bool changes_list() const {
+    return statements == 0 ? is_published() : head.seq != past.head.seq + statements;
+  }
   [[nodiscard]] std::optional<Row> row_of(PersonId person) const;
 };
 

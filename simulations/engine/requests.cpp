@@ -93,6 +93,8 @@ bool Cluster::submit(std::size_t node, Request request) {
   auto* erasure = request.erases
                       ? &signals_judge_.begin(host, SignalsJudge::Event::Kind::erased, request.first)
                       : nullptr;
+  const auto statements = [&] { return host.core().replica().lender_state(self).guarding.version; };
+  const std::uint64_t stated_before = statements();
   Tally tally;
   try {
     request.acknowledged =
@@ -102,7 +104,10 @@ bool Cluster::submit(std::size_t node, Request request) {
   }
   const bool acknowledged = request.acknowledged;
   ++(acknowledged ? result_.writes_acknowledged : result_.writes_refused);
-  if (acknowledged) request.head = host.core().replica().feed(self).head;
+  if (acknowledged) {
+    request.head = host.core().replica().feed(self).head;
+    request.statements = statements() - stated_before;
+  }
   trace(host.name() + (&host == lender.clone ? "'" : ""), fmt::format("{}: {} {}", describe(request),
                                                                       !acknowledged ? "no reply for"
                                                                       : request.is_published() ? "update"

@@ -37,6 +37,12 @@ BOOST_AUTO_TEST_CASE(forks_across_a_change_of_guarding_break_no_promise) {
         seed);
 }
 
+BOOST_AUTO_TEST_CASE(a_removal_that_only_states_the_list_key_holds_nobody_back) {
+  const Json report =
+      sim_report({"fuzz", "--guarded", "--records", "--signals", "--seeds", "1", "--first-seed", "920089"});
+  BOOST_TEST(number(report.at("passed")) == 1);
+}
+
 // A change to the schedules moves these. `fuzz --json` names a seed that reaches each.
 BOOST_AUTO_TEST_CASE(rare_schedules_reach_their_situations_and_break_no_promise) {
   const std::map<std::string, std::string> seeds{{"declared_alone", "100081"},
