@@ -66,10 +66,11 @@ class RedisSession {
 
   static const Command* command_named(std::string_view name);
   std::size_t run_commands(std::string_view input, bool queued);
+  /// For `count` people of `answers`, from `first` on.
+  void answer_check(const Command& command, const Answers& answers, std::size_t first, std::size_t count);
   // These three return false if they must wait for what came before, and are then called again.
   bool run_command(std::string_view raw, bool queued);
   [[nodiscard]] bool answer_checks();
-  void answer_check(const Command& command, const Answers& answers, std::size_t first, std::size_t count);
   [[nodiscard]] bool take_check(const Command& command);
   /// Takes the commands at the front of `input` that differ only in their identifier's characters from
   /// `model`, a check of one identifier that was just taken. That is most of a pipeline. Returns their
