@@ -75,7 +75,8 @@ bool Converter::is_due() const {
   // Until a key that this node cannot open is stated to be lost, its list has no target.
   if (stated().keys.empty() || keys_.current().guard_epoch.has_value() != stated().guards()) return false;
   return !seen_ || !seen_->guarding.marks_like(stated()) || stated().moving ||
-         seen_->merges != core_.merges() || seen_->day != core_.replica().today();
+         seen_->merges != core_.merges() || seen_->day != core_.replica().today() ||
+         (lacking_ > 0 && may_lack_fewer_);
 }
 
 bool Converter::has_step() const {
@@ -122,6 +123,7 @@ void Converter::delegate(const std::function<void(Pass&)>& work, const std::func
 
 void Converter::begin(bool follows_conversion) {
   const Replica& replica = core_.replica();
+  may_lack_fewer_ = false;
   pass_ = std::make_shared<Pass>();
   pass_->of = {stated(), core_.merges(), replica.today()};
   pass_->keys = keys_.current();

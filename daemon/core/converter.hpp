@@ -31,6 +31,8 @@ class Converter {
   [[nodiscard]] Pause pause();
   /// The same for an import or its undoing, after which what a survey found no longer holds.
   [[nodiscard]] Pause pause_for_bulk();
+  /// For a request that may have indexed or removed a listing that the private index lacked.
+  void recount_lacking() { may_lack_fewer_ = true; }
 
   [[nodiscard]] std::optional<ConversionProgress> progress() const;
   [[nodiscard]] std::uint64_t lacking() const { return lacking_; }
@@ -73,6 +75,8 @@ class Converter {
   std::optional<Seen> seen_;
   Duration retry_at_{};
   std::uint64_t lacking_ = 0;
+  /// Than the latest survey found, or will.
+  bool may_lack_fewer_ = false;
   std::string failure_;
 };
 

@@ -159,6 +159,11 @@ void EditQueue::publish(std::vector<Edit> group, std::exception_ptr failure) {
   } catch (const Error&) {
     failure = std::current_exception();
   }
+  const auto found_unindexed = [](const Edit& edit) {
+    return edit.marks && edit.marks->missing() > 0 &&
+           edit.tally.changed + edit.tally.unchanged + edit.tally.removed > 0;
+  };
+  if (std::ranges::any_of(group, found_unindexed)) node_.role_.guard().converter().recount_lacking();
   node_.settle();
   for (const Edit& edit : group) edit.done(edit.refusal ? edit.refusal : failure, edit.tally);
   if (!queue_.empty()) commit_soon();

@@ -90,6 +90,9 @@ BOOST_AUTO_TEST_CASE(a_lost_store_loses_only_the_index_which_fills_again_as_iden
 
   BOOST_TEST(withdraw(net[2], 1, {"--wait"}).at("removed") == 1);
   BOOST_TEST(answer(net[1], 1) == "clear");
+  AWAIT(warns(net[2], "the private index lacks 9 of"));
+  add(net[2], 2);
+  AWAIT(warns(net[2], "the private index lacks 8 of"));
   EXPECT_JSON(only(net[2].must(nightly), {"added", "removed", "held_back"}),
               R"({"added": 0, "removed": 0, "held_back": 2})");
   BOOST_TEST(has(net[2].run(rotate).err, "the private index lacks 1 of"));
